@@ -5,7 +5,7 @@
 namespace physim {
 
 // Where a body is and how it moves at one instant, in world axes. Arrays of these have one entry per body and a last
-// one for the world: see slot_of.
+// one for the world: see index_of.
 struct Kinematics {
   Vec3 center;  // of mass
   Mat3 rotation = Mat3::identity();
@@ -25,6 +25,6 @@ struct Wrench {
 };
 
 // The place of a body, or of `world`, in the per-body arrays.
-constexpr int slot_of(int body, int body_count) { return body < 0 ? body_count : body; }
+constexpr int index_of(int body, int body_count) { return body < 0 ? body_count : body; }
 
 }  // namespace physim

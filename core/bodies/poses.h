@@ -9,7 +9,7 @@
 
 namespace physim {
 
-// What follows from a Motion, by slot: one for each body, and a last one for the world.
+// What follows from a Motion, by body: one for each body, and a last one for the world.
 struct Poses {
   std::vector<Kinematics> kinematics;
   std::vector<InverseMass> inverse_masses;

@@ -8,8 +8,8 @@ namespace physim {
 void Colouring::assign(const ConstraintSet& constraints, bool in_order) {
   const int reusable = in_order ? 0 : 64;
   colours_.resize(constraints.size());
-  used_.assign(constraints.slots, 0);
-  next_.assign(constraints.slots, reusable);
+  used_.assign(constraints.bodies, 0);
+  next_.assign(constraints.bodies, reusable);
   int highest = -1;
   constraints.for_each([&](const auto& link, std::size_t index) {
     int colour = std::countr_one(used_[link.a] | used_[link.b]);

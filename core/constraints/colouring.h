@@ -17,8 +17,8 @@ class Colouring {
  private:
   int count_ = 0;
   std::vector<int> colours_;
-  std::vector<std::uint64_t> used_;  // by slot: which of the first 64 colours it has
-  std::vector<int> next_;            // by slot: the first colour after all of its others
+  std::vector<std::uint64_t> used_;  // by body: which of the first 64 colours it has
+  std::vector<int> next_;            // by body: the first colour after all of its others
 };
 
 }  // namespace physim

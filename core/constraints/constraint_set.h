@@ -12,7 +12,7 @@ namespace physim {
 template <class Block>
 struct Link {
   Block* block = nullptr;
-  int a = 0, b = 0;                       // slots
+  int a = 0, b = 0;                       // body indices
   std::uint8_t form = 0;                  // a joint's RowPattern, or a contact's number of points
   bool moves_a = false, moves_b = false;  // whether the body is dynamic
 
@@ -24,7 +24,7 @@ using ContactLink = Link<ContactBlock>;
 
 // The constraints of one step, each kind in the order of its ids. Where one index covers both, joints come first.
 struct ConstraintSet {
-  int slots = 0;
+  int bodies = 0;
   std::vector<JointLink> joints;
   std::vector<ContactLink> contacts;
 

@@ -4,17 +4,17 @@
 
 namespace physim {
 
-int Islands::root_of(int slot) {
-  while (parent_[slot] != slot) {
-    parent_[slot] = parent_[parent_[slot]];
-    slot = parent_[slot];
+int Islands::root_of(int body) {
+  while (parent_[body] != body) {
+    parent_[body] = parent_[parent_[body]];
+    body = parent_[body];
   }
-  return slot;
+  return body;
 }
 
-// Union-find, with each set's lowest slot as its root, so that islands are numbered in the order of their bodies.
+// Union-find, with each set's lowest body as its root, so that islands are numbered in the order of their bodies.
 void Islands::number_islands(const ConstraintSet& constraints) {
-  parent_.assign(constraints.slots, -1);
+  parent_.assign(constraints.bodies, -1);
   constraints.for_each([&](const auto& link, std::size_t) {
     if (link.moves_a && parent_[link.a] < 0) parent_[link.a] = link.a;
     if (link.moves_b && parent_[link.b] < 0) parent_[link.b] = link.b;
@@ -22,15 +22,15 @@ void Islands::number_islands(const ConstraintSet& constraints) {
     const int a = root_of(link.a), b = root_of(link.b);
     parent_[std::max(a, b)] = std::min(a, b);
   });
-  island_of_.assign(constraints.slots, -1);
-  place_of_.resize(constraints.slots);
+  island_of_.assign(constraints.bodies, -1);
+  place_of_.resize(constraints.bodies);
   filled_.clear();
-  for (int slot = 0; slot < constraints.slots; ++slot) {
-    if (parent_[slot] < 0) continue;
-    const int root = root_of(slot);
-    if (root == slot) filled_.emplace_back();
-    island_of_[slot] = root == slot ? static_cast<int>(filled_.size()) - 1 : island_of_[root];
-    place_of_[slot] = filled_[island_of_[slot]].bodies++;
+  for (int body = 0; body < constraints.bodies; ++body) {
+    if (parent_[body] < 0) continue;
+    const int root = root_of(body);
+    if (root == body) filled_.emplace_back();
+    island_of_[body] = root == body ? static_cast<int>(filled_.size()) - 1 : island_of_[root];
+    place_of_[body] = filled_[island_of_[body]].bodies++;
   }
 }
 
@@ -48,8 +48,8 @@ void Islands::find(const ConstraintSet& constraints) {
   bodies_.resize(starts_.back().bodies);
   joints_.resize(constraints.joints.size());
   contacts_.resize(constraints.contacts.size());
-  for (int slot = 0; slot < constraints.slots; ++slot) {
-    if (island_of_[slot] >= 0) bodies_[filled_[island_of_[slot]].bodies++] = slot;
+  for (int body = 0; body < constraints.bodies; ++body) {
+    if (island_of_[body] >= 0) bodies_[filled_[island_of_[body]].bodies++] = body;
   }
   for (const JointLink& link : constraints.joints) joints_[home(link).joints++] = link;
   for (const ContactLink& link : constraints.contacts) contacts_[home(link).contacts++] = link;

@@ -19,15 +19,15 @@ class Islands {
 
   std::size_t count() const { return starts_.size() - 1; }
   Island operator[](std::size_t island) const;
-  int island_of(int slot) const { return island_of_[slot]; }  // -1 for a body in no constraint, or not dynamic
-  int place_of(int slot) const { return place_of_[slot]; }    // within its island's bodies
+  int island_of(int body) const { return island_of_[body]; }  // -1 for a body in no constraint, or not dynamic
+  int place_of(int body) const { return place_of_[body]; }    // within its island's bodies
 
  private:
   struct Start {
     int bodies, joints, contacts;
   };
 
-  int root_of(int slot);
+  int root_of(int body);
   void number_islands(const ConstraintSet& constraints);
 
   std::vector<int> parent_, island_of_, place_of_, bodies_;

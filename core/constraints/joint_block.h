@@ -29,16 +29,16 @@ struct DriveImpulses {
 };
 
 struct JointImpulses {
-  double held[max_joint_rows]{};
+  double equality[max_joint_rows]{};
   DriveImpulses<double> drive;
 
   void scale(double factor) {
-    for (double& impulse : held) impulse *= factor;
+    for (double& impulse : equality) impulse *= factor;
     drive = {factor * drive.limit, factor * drive.motor, factor * drive.spring};
   }
 };
 
-// For each held row, a solver finds the impulse that makes velocity + bias + compliance x impulse zero.
+// For each equality row, a solver finds the impulse that makes velocity + bias + compliance x impulse zero.
 struct JointBlock {
   RowPattern pattern = RowPattern::ball;
   bool hard = true;        // substeps add their own stabilisation to the rows of a hard joint,

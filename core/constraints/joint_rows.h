@@ -28,7 +28,7 @@ struct RowCounts {
   bool driven = false;  // the last row is the joint's free coordinate, on which limits, a motor and a spring act
 
   PHYSIM_INLINE constexpr int all() const { return point + turn + length; }
-  PHYSIM_INLINE constexpr int held() const { return driven ? all() - 1 : all(); }
+  PHYSIM_INLINE constexpr int equalities() const { return driven ? all() - 1 : all(); }
   PHYSIM_INLINE constexpr bool is_turn(int row) const { return row >= point && row < point + turn; }
 };
 

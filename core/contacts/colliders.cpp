@@ -25,20 +25,20 @@ bool Colliders::may_collide(const Collider& a, const Collider& b) const {
          !std::binary_search(joined.begin(), joined.end(), IndexPair{first, second});
 }
 
-Surface Colliders::surface_between(const Collider& a, int part_a, const Collider& b, int part_b) const {
+ContactMaterial Colliders::material_between(const Collider& a, int part_a, const Collider& b, int part_b) const {
   const std::pair<int, int> key = std::minmax(material_of(a, part_a), material_of(b, part_b));
   const Material &first = materials[key.first], &second = materials[key.second];
-  Surface surface{
+  ContactMaterial mixed{
       geometric_mean(first.friction, second.friction),
       geometric_mean(first.static_friction.value_or(first.friction), second.static_friction.value_or(second.friction)),
       std::max(first.restitution, second.restitution)};
   const auto pair = std::lower_bound(
       material_pairs.begin(), material_pairs.end(), key,
       [](const MaterialPair& entry, const auto& wanted) { return std::pair(entry.a, entry.b) < wanted; });
-  if (pair == material_pairs.end() || std::pair(pair->a, pair->b) != key) return surface;
-  return {pair->friction.value_or(surface.friction),
-          pair->static_friction.value_or(pair->friction.value_or(surface.static_friction)),
-          pair->restitution.value_or(surface.restitution)};
+  if (pair == material_pairs.end() || std::pair(pair->a, pair->b) != key) return mixed;
+  return {pair->friction.value_or(mixed.friction),
+          pair->static_friction.value_or(pair->friction.value_or(mixed.static_friction)),
+          pair->restitution.value_or(mixed.restitution)};
 }
 
 bool Colliders::has_restitution() const {

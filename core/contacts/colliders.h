@@ -39,7 +39,7 @@ struct Colliders {
   double reuse_share = 0;  // a manifold is followed until the relative pose has changed by this share of its size
 
   bool may_collide(const Collider& a, const Collider& b) const;
-  Surface surface_between(const Collider& a, int part_a, const Collider& b, int part_b) const;
+  ContactMaterial material_between(const Collider& a, int part_a, const Collider& b, int part_b) const;
   bool has_restitution() const;
 
   // Bodies this close are in the solver even at rest, since one step's impulses may bring them together.

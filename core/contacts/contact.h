@@ -6,7 +6,7 @@
 
 namespace physim {
 
-struct Surface {
+struct ContactMaterial {
   double friction = 0, static_friction = 0, restitution = 0;
 };
 
@@ -17,13 +17,13 @@ struct Contact : ContactBlock {
     Vec3 a, b;
   };
 
-  Surface surface;
+  ContactMaterial material;
   int part_a = 0, part_b = 0;
   int reference = 0;  // the point whose level is the block's plane
   bool followable = true;
   // The block is that of the pose at which two fast bodies will first touch, with gaps that their present velocities
   // would close by then. It stays as it is through the step.
-  bool swept = false;
+  bool predicted = false;
   Feature on_a, on_b;
   Vec3 fixed_normal;  // in b's frame if b has the face, and else in a's
   Cores cores[max_manifold_points];

@@ -32,7 +32,7 @@ void aim_at_gaps(Contact& contact, const ContactStart* start, const SolveGoal& g
 void aim_stage(Contact& contact, ContactStart& start, const Kinematics& a, const Kinematics& b, const SolveGoal& goal) {
   constexpr double overwhelming = 1e12;  // beside which the solver's own change in slip does not turn the friction
   Vec3 gamma[max_manifold_points];
-  if (!contact.swept) follow_in_stage(contact, start.normal, start.tangent, a, b, gamma);
+  if (!contact.predicted) follow_in_stage(contact, start.normal, start.tangent, a, b, gamma);
   const RelativeTwist relative(contact, twist_of(a), twist_of(b));
   for (int i = 0; i < contact.count; ++i) {
     ContactStart::Point& then = start.points[i];
@@ -40,8 +40,8 @@ void aim_stage(Contact& contact, ContactStart& start, const Kinematics& a, const
     const Vec3 now = relative.at(point);
     if (goal.fraction == 0) then.velocity = now;
     point.bias = then.velocity + goal.dt * gamma[i];
-    // A swept block belongs to another pose than the stage's. The impulse at the step's start has dealt with it.
-    point.bias.x = then.watched || contact.swept ? idle_bias : point.bias.x + goal.one_sided_bias(then.gap);
+    // A predicted block belongs to another pose than the stage's. The impulse at the step's start has dealt with it.
+    point.bias.x = then.watched || contact.predicted ? idle_bias : point.bias.x + goal.one_sided_bias(then.gap);
     if (then.sliding) point.bias = {point.bias.x, overwhelming * now.y, overwhelming * now.z};
   }
 }
@@ -63,7 +63,7 @@ bool mark_sliding(const Contact& contact, ContactStart& start, const Twist& chan
 }
 
 void follow_to_end(Contact& contact, const ContactStart* start, const Kinematics& a, const Kinematics& b, double dt) {
-  if (!contact.swept) return follow(contact, a, b);
+  if (!contact.predicted) return follow(contact, a, b);
   if (start == nullptr) return;
   const RelativeTwist relative(contact, twist_of(a), twist_of(b));
   for (int i = 0; i < contact.count; ++i) {
@@ -76,7 +76,7 @@ double aim_position(Contact& contact, const ContactStart* start, double tolerate
   double overlap = 0;
   for (int i = 0; i < contact.count; ++i) {
     BlockPoint& point = contact.points[i];
-    const bool idle = contact.swept || is_watched(start, i);
+    const bool idle = contact.predicted || is_watched(start, i);
     point.bias = {idle ? idle_bias : std::max(point.gap, -most) / goal.scene_dt, 0, 0};
     if (!idle) overlap = std::max(overlap, -point.gap);
   }
@@ -89,7 +89,7 @@ double aim_settle(Contact& contact, const ContactStart& start, const Kinematics&
   double closing = 0;
   for (int i = 0; i < contact.count; ++i) {
     BlockPoint& point = contact.points[i];
-    const bool holds = !start.points[i].watched && (point.total.x > 0 || (!contact.swept && point.gap <= touching));
+    const bool holds = !start.points[i].watched && (point.total.x > 0 || (!contact.predicted && point.gap <= touching));
     point.bias = {holds ? 0 : idle_bias, 0, 0};
     if (holds) closing = std::max(closing, -relative.at(point).x);
   }
@@ -97,7 +97,7 @@ double aim_settle(Contact& contact, const ContactStart& start, const Kinematics&
 }
 
 bool aim_rebound(Contact& contact, ContactStart& start, const Vec3& pull, double rest_speed) {
-  if (contact.surface.restitution == 0) return false;
+  if (contact.material.restitution == 0) return false;
   double fastest = 0, arrivals[max_manifold_points];
   for (int i = 0; i < contact.count; ++i) {
     const ContactStart::Point& then = start.points[i];
@@ -112,7 +112,7 @@ bool aim_rebound(Contact& contact, ContactStart& start, const Vec3& pull, double
     if (point.total.x == 0 && point.gap - contact.least_gap() > 1e-3 * std::min(contact.size, start.points[i].gap))
       continue;
 
-    point.bias.x = -contact.surface.restitution * std::max(arrivals[i], 0.0);
+    point.bias.x = -contact.material.restitution * std::max(arrivals[i], 0.0);
   }
   start.rebounds = true;
   return true;

@@ -37,7 +37,7 @@ void aim_stage(Contact& contact, ContactStart& start, const Kinematics& a, const
 // opposes each stage's own slip, which keeps the integrator's order. Returns whether there are any.
 bool mark_sliding(const Contact& contact, ContactStart& start, const Twist& change_a, const Twist& change_b, double dt);
 
-// Brings the block to the poses after the step's motion. A swept contact keeps its block, and closes its gaps.
+// Brings the block to the poses after the step's motion. A predicted contact keeps its block, and closes its gaps.
 void follow_to_end(Contact& contact, const ContactStart* start, const Kinematics& a, const Kinematics& b, double dt);
 
 // Returns the overlap, in units of the tolerated one.

@@ -28,19 +28,19 @@ class PairUpdate {
         poses_(poses),
         size_(std::min(a.thickness, b.thickness)) {}
 
-  bool run(double jolt) {
+  bool run(double extra_margin) {
     const bool continuous = colliders_.settings.continuous;
     const double travel = continuous ? travel_in_step() : 0;
     // Two bodies that fall together come apart in speed as soon as one of them lands.
     const double alone =
         continuous ? std::sqrt(std::max(length_squared(at_a_.velocity), length_squared(at_b_.velocity))) * colliders_.dt
                    : 0;
-    pair_.margin = colliders_.rest_margin(size_) + std::max(travel, std::min(alone, size_)) + jolt;
+    pair_.margin = colliders_.rest_margin(size_) + std::max(travel, std::min(alone, size_)) + extra_margin;
     if (travel <= 0.5 * size_ || !search_at_first_contact()) follow_or_search();
     for (int i = 0; i < pair_.count; ++i) choose_friction(pair_[i]);
     if (travel <= size_ || pair_.count == 0) return false;
-    return (b_.dynamic && blow_travel(a_, b_, colliders_, poses_) > b_.thickness) ||
-           (a_.dynamic && blow_travel(b_, a_, colliders_, poses_) > a_.thickness);
+    return (b_.dynamic && travel_when_struck(a_, b_, colliders_, poses_) > b_.thickness) ||
+           (a_.dynamic && travel_when_struck(b_, a_, colliders_, poses_) > a_.thickness);
   }
 
   void replace(std::span<const Manifold> manifolds) {
@@ -64,7 +64,7 @@ class PairUpdate {
 
   void follow_or_search() {
     // Two balls have the same features at every pose.
-    if (a_.ball && b_.ball && pair_.count == 1 && !pair_.first.swept) return follow(pair_.first, at_a_, at_b_);
+    if (a_.ball && b_.ball && pair_.count == 1 && !pair_.first.predicted) return follow(pair_.first, at_a_, at_b_);
     const bool in_a = a_.turning_reach() >= b_.turning_reach();
     const Kinematics &frame = in_a ? at_a_ : at_b_, &other = in_a ? at_b_ : at_a_;
     const double reuse = colliders_.reuse_share * size_;
@@ -111,7 +111,7 @@ class PairUpdate {
     for (int i = 0; i < pair_.count; ++i) {
       Contact& contact = pair_[i];
       const RelativeTwist relative(contact, twist_of(at_a_), twist_of(at_b_));
-      contact.swept = true;
+      contact.predicted = true;
       for (int k = 0; k < contact.count; ++k) {
         BlockPoint& point = contact.points[k];
         point.gap = std::clamp(point.gap - relative.at(point).x * time, tolerance, std::max(point.gap, pair_.margin));
@@ -148,8 +148,8 @@ class PairUpdate {
       Contact& contact = pair_[i];
       set_features(contact, manifolds[i], X_AB, a_.center_of_mass, b_.center_of_mass);
       contact.size = size_;
-      contact.swept = false;
-      contact.surface = colliders_.surface_between(a_, contact.part_a, b_, contact.part_b);
+      contact.predicted = false;
+      contact.material = colliders_.material_between(a_, contact.part_a, b_, contact.part_b);
       for (int k = 0; k < (contact.count == 3 ? 4 : contact.count); ++k) contact.points[k] = {};
       Heritage* heritage = closest_in_normal(heritages, contact, a.rotation * manifolds[i].normal);
       contact.normal = heritage != nullptr ? heritage->normal : Vec3{};
@@ -204,8 +204,8 @@ class PairUpdate {
 
   // A contact sticks if its friction had some to spare, or if its slip is a small part of what it can stop in a step.
   void choose_friction(Contact& contact) const {
-    const double last_friction = std::exchange(contact.friction, contact.surface.friction);
-    if (contact.surface.static_friction == contact.surface.friction) return;
+    const double last_friction = std::exchange(contact.friction, contact.material.friction);
+    if (contact.material.static_friction == contact.material.friction) return;
     const RelativeTwist relative(contact, twist_of(at_a_), twist_of(at_b_));
     double slip = 0, load = 0, rubbing = 0;
     for (int i = 0; i < contact.count; ++i) {
@@ -216,10 +216,10 @@ class PairUpdate {
       rubbing += length({0, point.impulse.y, point.impulse.z});
     }
     const Vec3 mobility = poses_.inverse_masses[a_.body].linear + poses_.inverse_masses[b_.body].linear;
-    const double stoppable = contact.surface.static_friction * load * std::max({mobility.x, mobility.y, mobility.z});
+    const double stoppable = contact.material.static_friction * load * std::max({mobility.x, mobility.y, mobility.z});
     if (rubbing < 0.99 * last_friction * load ||
         slip <= 0.25 * stoppable * colliders_.substeps + 1e-9 * size_ / colliders_.dt)
-      contact.friction = contact.surface.static_friction;
+      contact.friction = contact.material.static_friction;
   }
 
   PairContacts& pair_;
@@ -233,8 +233,8 @@ class PairUpdate {
 }  // namespace
 
 bool update_pair(PairContacts& pair, const Collider& a, const Collider& b, const Colliders& colliders,
-                 const Poses& poses, double jolt) {
-  return PairUpdate(pair, a, b, colliders, poses).run(jolt);
+                 const Poses& poses, double extra_margin) {
+  return PairUpdate(pair, a, b, colliders, poses).run(extra_margin);
 }
 
 void replace_manifolds(PairContacts& pair, const Collider& a, const Collider& b, const Colliders& colliders,
@@ -243,7 +243,8 @@ void replace_manifolds(PairContacts& pair, const Collider& a, const Collider& b,
 }
 
 // The struck body is carried no faster than the point that strikes it; a rebound adds more only after the step.
-double blow_travel(const Collider& striker, const Collider& struck, const Colliders& colliders, const Poses& poses) {
+double travel_when_struck(const Collider& striker, const Collider& struck, const Colliders& colliders,
+                          const Poses& poses) {
   const Kinematics &from = poses.kinematics[striker.body], &to = poses.kinematics[struck.body];
   const Vec3 arm = striker.ball
                        ? Vec3{}

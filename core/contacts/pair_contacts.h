@@ -30,15 +30,16 @@ struct PairContacts {
 };
 
 // Brings a pair's contacts to the present poses, ready for a step from there, and keeps their impulses as a warm start.
-// `jolt` widens the margin. Returns whether one of the two may strike the other on by more than its thickness.
+// `extra_margin` widens the margin. Returns whether one of the two may strike the other on by more than its thickness.
 bool update_pair(PairContacts& pair, const Collider& a, const Collider& b, const Colliders& colliders,
-                 const Poses& poses, double jolt);
+                 const Poses& poses, double extra_margin);
 
 // Gives an updated pair other manifolds, in the frame of a's shape, for one step.
 void replace_manifolds(PairContacts& pair, const Collider& a, const Collider& b, const Colliders& colliders,
                        const Poses& poses, std::span<const Manifold> manifolds);
 
-// m: how far a blow from one collider may carry the other within a step.
-double blow_travel(const Collider& striker, const Collider& struck, const Colliders& colliders, const Poses& poses);
+// m: how far an impact from one collider may carry the other within a step.
+double travel_when_struck(const Collider& striker, const Collider& struck, const Colliders& colliders,
+                          const Poses& poses);
 
 }  // namespace physim

@@ -10,13 +10,6 @@ namespace physim {
 // Records for pairs, which stay where they are while others come and go.
 class PairPool {
  public:
-  PairPool() = default;
-  PairPool(const PairPool&) = delete;
-  PairPool& operator=(const PairPool&) = delete;
-  ~PairPool() {
-    for (const Chunk& chunk : chunks_) std::destroy_n(reinterpret_cast<PairContacts*>(chunk.memory.get()), chunk.used);
-  }
-
   // A record with no contacts and no memory of any search.
   PairContacts* take() {
     if (unused_.empty()) return make();
@@ -33,12 +26,17 @@ class PairPool {
   struct Chunk {
     RawMemory memory;
     std::size_t capacity = 0, used = 0;
+
+    explicit Chunk(std::size_t bytes) : memory(allocate_raw(bytes)), capacity(bytes / sizeof(PairContacts)) {}
+    Chunk(Chunk&&) noexcept = default;
+    ~Chunk() {
+      if (memory) std::destroy_n(reinterpret_cast<PairContacts*>(memory.get()), used);
+    }
   };
 
   PairContacts* make() {
     if (chunks_.empty() || chunks_.back().used == chunks_.back().capacity) {
-      const std::size_t bytes = chunks_.size() < 8 ? large_page / 32 : large_page;  // small scenes stay small
-      chunks_.push_back({allocate_raw(bytes), bytes / sizeof(PairContacts)});
+      chunks_.emplace_back(chunks_.size() < 8 ? large_page / 32 : large_page);  // small scenes stay small
     }
     return new (chunks_.back().memory.get() + sizeof(PairContacts) * chunks_.back().used++) PairContacts();
   }

@@ -28,7 +28,7 @@ struct Footing {
     const bool points_lie_on_ground = contact.points_lie_on_b() == link.moves_a;
     for (int i = 0; i < contact.count; ++i) {
       const double below = points_lie_on_ground ? contact.points[i].gap - contact.least_gap() : contact.least_gap();
-      points[i] = reference + contact.offset(i) - (contact.swept ? 0 : below) * up;
+      points[i] = reference + contact.offset(i) - (contact.predicted ? 0 : below) * up;
     }
   }
 
@@ -54,7 +54,7 @@ struct Footing {
   }
 
   bool hides(const Footing& other, const Collider& body, const Kinematics& at) const {
-    if (ground == other.ground || contact.swept || (part != other.part && !keeps_above(other.part, body, at)))
+    if (ground == other.ground || contact.predicted || (part != other.part && !keeps_above(other.part, body, at)))
       return false;
     // With nearly the same normal, the other contact may be a second support. A ball over a face needs none.
     if (dot(up, other.up) > 0.999) {

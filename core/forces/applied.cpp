@@ -15,15 +15,15 @@ class Applied final : public ForceElement {
         in_body_frame_(spec.in_body_frame) {}
 
   void apply(const ForceInput& input, ForceOutput& output) const override {
-    const Kinematics& body = input.bodies[at_.slot];
+    const Kinematics& body = input.bodies[at_.body];
     Vec3 force = force_(input.time), torque = torque_(input.time);
     if (in_body_frame_) {
       force = body.rotation * force;
       torque = body.rotation * torque;
     }
     const MovingPoint P = at_.locate(input);
-    output.wrenches[at_.slot].add_at(P.arm, force);
-    output.wrenches[at_.slot].torque += torque;
+    output.wrenches[at_.body].add_at(P.arm, force);
+    output.wrenches[at_.body].torque += torque;
     output.power[WorkSource::applied] += dot(force, P.velocity) + dot(torque, body.angular_velocity);
   }
 

@@ -14,19 +14,19 @@ struct MovingPoint {
 
 // A point fixed in a body or in the world, on which a force acts.
 struct Attachment {
-  int slot = 0;
+  int body = 0;
   Vec3 arm_B;  // from the centre of mass, in the body's axes
   bool kinematic = false;
 
   MovingPoint locate(const ForceInput& input) const {
-    const Kinematics& body = input.bodies[slot];
-    const Vec3 arm = body.rotation * arm_B;
-    return {arm, body.center + arm, body.velocity_at(arm)};
+    const Kinematics& at = input.bodies[body];
+    const Vec3 arm = at.rotation * arm_B;
+    return {arm, at.center + arm, at.velocity_at(arm)};
   }
 
   // For a force between two bodies: a kinematic one works against its share, and so feeds the system.
   void push(const MovingPoint& point, const Vec3& force_W, ForceOutput& output) const {
-    output.wrenches[slot].add_at(point.arm, force_W);
+    output.wrenches[body].add_at(point.arm, force_W);
     if (kinematic) output.power[WorkSource::kinematic] -= dot(force_W, point.velocity);
   }
 };

@@ -15,7 +15,7 @@ class Spring final : public ForceElement {
         stiffness_(require_not_negative(spec.stiffness, "stiffness")),
         damping_(require_not_negative(spec.damping, "damping")) {
     const auto start = [&](const Attachment& end) {
-      return setup.bodies[end.slot].center + setup.bodies[end.slot].rotation * end.arm_B;
+      return setup.bodies[end.body].center + setup.bodies[end.body].rotation * end.arm_B;
     };
     rest_length_ = spec.length ? require_not_negative(*spec.length, "length") : length(start(b_) - start(a_));
   }

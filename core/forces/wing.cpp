@@ -57,7 +57,7 @@ class Wing final : public ForceElement {
   void apply(const ForceInput& input, ForceOutput& output) const override {
     const MovingPoint P = at_.locate(input);
     const Vec3 force = load(input, P).force_W;
-    output.wrenches[at_.slot].add_at(P.arm, force);
+    output.wrenches[at_.body].add_at(P.arm, force);
     output.power[WorkSource::drag] += dot(force, P.velocity);
   }
 
@@ -80,7 +80,7 @@ class Wing final : public ForceElement {
   };
 
   Load load(const ForceInput& input, const MovingPoint& P) const {
-    const Mat3& R_WB = input.bodies[at_.slot].rotation;
+    const Mat3& R_WB = input.bodies[at_.body].rotation;
     const Vec3 forward = R_WB * axes_.forward, up = R_WB * axes_.up, flow = P.velocity - air_.wind(input.time);
     const double ahead = dot(flow, forward), sinking = -dot(flow, up);
     const double speed = std::sqrt(ahead * ahead + sinking * sinking);

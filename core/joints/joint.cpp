@@ -69,7 +69,7 @@ double potential_of(const Joint& joint, const JointMemory& memory) {
     const RowCounts counts = row_counts(joint.pattern);
     JointRows rows;
     emit_rows(joint.pattern, memory.block.frames, rows);
-    for (int i = 0; i < counts.held(); ++i) {
+    for (int i = 0; i < counts.equalities(); ++i) {
       twice += (counts.is_turn(i) ? extras.about : extras.along).stiffness * rows[i].error * rows[i].error;
     }
   }

@@ -30,7 +30,7 @@ struct JointExtras {
 struct Joint {
   JointType type = JointType::ball;
   RowPattern pattern = RowPattern::ball;
-  int a = 0, b = 0;  // slots
+  int a = 0, b = 0;  // body indices
   double size = 0;   // m
   JointFrames<double> local;
   double origin = 0;  // a slider's offset along its axis at the start

@@ -59,7 +59,7 @@ class JointAim {
       now_.velocity[i] = row_velocity(rows[i], of_a, of_b);
       now_.error[i] = rows[i].error;
     }
-    if (counts_.driven) now_.error[counts_.held()] = coordinate_of(joint, memory);
+    if (counts_.driven) now_.error[counts_.equalities()] = coordinate_of(joint, memory);
     if (goal.kind != SolveKind::stage || goal.fraction == 0) start = now_;
     if (goal.kind == SolveKind::stage || (goal.kind == SolveKind::step && goal.projects)) {
       curvature_ = row_curvatures(joint.pattern, block_.frames, a, b);
@@ -74,8 +74,8 @@ class JointAim {
 
   double aim() {
     if (joint_.type == JointType::target) return aim_target();
-    for (int i = 0; i < counts_.held(); ++i) block_.hard ? aim_hard(i) : aim_soft(i);
-    if (counts_.driven) aim_drive(counts_.held());
+    for (int i = 0; i < counts_.equalities(); ++i) block_.hard ? aim_hard(i) : aim_soft(i);
+    if (counts_.driven) aim_drive(counts_.equalities());
     return amiss_;
   }
 
@@ -160,7 +160,7 @@ class JointAim {
 
   double aim_target() {
     const JointExtras& extras = *joint_.extras;
-    const double* used = block_.total_by_row.held;
+    const double* used = block_.total_by_row.equality;
     block_.max_impulse = motor_cap(length({used[0], used[1], used[2]}));
     Vec3 velocity{now_.velocity[0], now_.velocity[1], now_.velocity[2]};
     if (!is_impulse()) {
@@ -190,13 +190,13 @@ void add_work_of_extras(const Joint& joint, const JointMemory& memory, const Joi
   for (int i = 0; i < counts.all(); ++i) {
     const double u = row_velocity(rows[i], a, b);
     double damping = (counts.is_turn(i) ? extras.about : extras.along).damping;
-    if (i == counts.held()) {
+    if (i == counts.equalities()) {
       damping =
           extras.soft_limits && spring_stretch(extras, coordinate_of(joint, memory)) == 0 ? 0 : extras.spring.damping;
       work[WorkSource::motor] += weight * impulses.drive.motor * u;
       work[WorkSource::impact] += weight * std::min(impulses.drive.limit * u, 0.0);  // undoing an overshoot is no work
     } else if (joint.type == JointType::target) {
-      work[WorkSource::motor] += weight * impulses.held[i] * u;
+      work[WorkSource::motor] += weight * impulses.equality[i] * u;
     }
     work[WorkSource::damping] -= weight * damping * u * u * dt;
   }
@@ -215,7 +215,7 @@ double aim_at_closure(const Joint& joint, JointBlock& block, const JointFrames<d
   JointRows rows;
   emit_rows(joint.pattern, end, rows);
   double largest = 0;
-  for (int i = 0; i < counts.held(); ++i) {
+  for (int i = 0; i < counts.equalities(); ++i) {
     block.bias[i] += 2 * rows[i].error / dt;
     largest = std::max(largest, std::abs(rows[i].error) * (counts.is_turn(i) ? joint.size : 1));
   }
@@ -228,8 +228,8 @@ Wrench add_to_totals(JointBlock& block, double weight) {
   emit_rows(block.pattern, block.frames, rows);
   Wrench added;
   for (int i = 0; i < counts.all(); ++i) {
-    const double impulse = weight * (i < counts.held() ? block.impulses.held[i] : block.impulses.drive.sum());
-    if (i < counts.held()) block.total_by_row.held[i] += impulse;
+    const double impulse = weight * (i < counts.equalities() ? block.impulses.equality[i] : block.impulses.drive.sum());
+    if (i < counts.equalities()) block.total_by_row.equality[i] += impulse;
     added.force += impulse * rows[i].linear;
     added.torque += impulse * rows[i].angular_b;
   }

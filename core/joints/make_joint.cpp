@@ -20,7 +20,7 @@ class JointMaker {
   JointMaker(const JointSpec& spec, std::span<const Body> bodies, const Poses& start)
       : spec_(spec),
         start_(start),
-        joint_{.type = spec.type, .a = slot(spec.a, bodies), .b = slot(spec.b, bodies)},
+        joint_{.type = spec.type, .a = checked_index(spec.a, bodies), .b = checked_index(spec.b, bodies)},
         body_a_(bodies[joint_.a]),
         body_b_(bodies[joint_.b]),
         a_(start.kinematics[joint_.a]),
@@ -66,10 +66,10 @@ class JointMaker {
   }
 
  private:
-  static int slot(int body, std::span<const Body> bodies) {
+  static int checked_index(int body, std::span<const Body> bodies) {
     const int count = static_cast<int>(bodies.size()) - 1;
     if (body < world || body >= count) throw SceneError("bodies", fmt::format("there is no body {}", body));
-    return slot_of(body, count);
+    return index_of(body, count);
   }
 
   bool is_driven() const { return spec_.limits || spec_.motor || spec_.spring; }
@@ -220,7 +220,7 @@ class JointMaker {
     };
     const RowCounts counts = row_counts(joint_.pattern);
     double about = 0, held_turns = 0;
-    for (int i = 0; i < counts.held(); ++i) {
+    for (int i = 0; i < counts.equalities(); ++i) {
       if (!counts.is_turn(i) || !(turning(rows[i]) > 0)) continue;
       about += turning(rows[i]);
       ++held_turns;

@@ -18,7 +18,7 @@ ConstraintSystem::ConstraintSystem(World& world)
       world_(world),
       needs_starts_(world.model.has_restitution || world.model.locates_impacts() ||
                     world.model.integrator.type != IntegratorType::semi_implicit_euler) {
-  set.slots = static_cast<int>(world.model.bodies.size());
+  set.bodies = static_cast<int>(world.model.bodies.size());
 }
 
 void ConstraintSystem::list(bool new_step) {
@@ -36,7 +36,7 @@ void ConstraintSystem::list(bool new_step) {
     }
     joint_starts_.resize(set.joints.size());
   }
-  world_.state.contacts.list(world_.poses, world_.inert, set.contacts, ghosts);
+  world_.contact_search.list(world_.state.contacts, world_.poses, world_.inert, set.contacts, ghosts);
   if (needs_starts_) starts.resize(set.contacts.size());
   if (new_step) stats = {};
   // Substeps write their totals whole.
@@ -93,9 +93,9 @@ SolveStats ConstraintSystem::run_solver(double scale, bool brief, bool is_exact)
 
 SolveStats ConstraintSystem::solve() {
   if (!world_.model.solver.warm_start.value_or(false)) scale_warm_start(0);
-  world_.clock.lap(Stage::listing);
+  world_.clock.lap(Phase::listing);
   const SolveStats result = run_solver(speed_scale, false, false);
-  world_.clock.lap(Stage::solving);
+  world_.clock.lap(Phase::solving);
   return result;
 }
 
@@ -192,7 +192,7 @@ void ConstraintSystem::book(const SolveGoal& goal, double weight) {
   if (weight == 0) return;
   if (!set.contacts.empty()) book_contacts(goal, weight);
   if (!set.joints.empty()) book_joints(goal, weight);
-  world_.clock.lap(Stage::ledger);
+  world_.clock.lap(Phase::ledger);
 }
 
 void ConstraintSystem::apply_impulses(const SolveGoal& goal, const std::function<void()>& inspect) {
@@ -203,7 +203,7 @@ void ConstraintSystem::apply_impulses(const SolveGoal& goal, const std::function
     work_velocities[i] = mean(twist_of(world_.poses.kinematics[i]), velocities[i]);
     world_.set_velocity(i, velocities[i]);
   });
-  world_.clock.lap(Stage::solving);
+  world_.clock.lap(Phase::solving);
   book(goal, 1);
   end_aside();
 }

@@ -57,7 +57,7 @@ class ConstraintSystem {
   ConstraintSet set;
   std::vector<ContactLink> ghosts;
   std::vector<ContactStart> starts;
-  std::vector<Twist> velocities, work_velocities;  // by slot
+  std::vector<Twist> velocities, work_velocities;  // by body
   double speed_scale = 0;                          // m/s, for the solver's tolerance
   SolveStats stats;                                // the worst of the step
   SolverTools tools;

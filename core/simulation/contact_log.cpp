@@ -56,7 +56,7 @@ void ContactLog::write(std::vector<ContactPoint>& rows) {
   earlier_.clear();
   for (const ContactLink& link : constraints_.ghosts) add_rows(contact_of(link), link.a, link.b, false, rows);
   if (!world_.model.sleep.enabled) return;
-  for (const ContactSet::Pair& pair : world_.state.contacts.pairs()) {
+  for (const NearPair& pair : world_.state.contacts.pairs()) {
     if (pair.near_points == 0 || world_.inert[pair.a] == 0 || world_.inert[pair.b] == 0) continue;
     for (int i = 0; i < pair.contacts->count; ++i) add_rows((*pair.contacts)[i], pair.a, pair.b, false, rows);
   }

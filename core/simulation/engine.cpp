@@ -73,7 +73,7 @@ const StepReport& Simulation::Engine::step(const StepRequest& request) {
   report_.max_joint_error = constraints_.for_joints(
       [end](const Joint& joint, const JointMemory& memory, JointStart&) { return error_of(joint, memory, end); });
   if (world.clock.is_on()) count_work();
-  world.clock.lap(Stage::ledger);
+  world.clock.lap(Phase::ledger);
   report_.max_penetration = world.moving.empty() ? 0 : world.find_contacts();
   sleep_.put_rested_to_sleep(end, dt);
   measure_energy(end);
@@ -84,7 +84,7 @@ const StepReport& Simulation::Engine::step(const StepRequest& request) {
   ++state.step_count;
   state.time = end;
   state.last_step = dt;
-  world.clock.lap(Stage::ledger);
+  world.clock.lap(Phase::ledger);
   return report_;
 }
 
@@ -101,7 +101,7 @@ void Simulation::Engine::check_goals(double time) const {
 void Simulation::Engine::prepare(double time, double dt, bool new_step) {
   sleep_.wake_disturbed(time, dt);
   constraints_.list(new_step);
-  world.clock.lap(Stage::listing);
+  world.clock.lap(Phase::listing);
 }
 
 void Simulation::Engine::advance_through_impacts(double dt, bool logs_contacts) {

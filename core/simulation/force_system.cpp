@@ -22,7 +22,7 @@ ForceInput ForceSystem::input_for(const PlacedElement& placed, double time, std:
 void ForceSystem::evaluate(double time, std::span<const double> variables) {
   is_at_state_ = false;
   if (!has_elements()) return;
-  world_.clock.lap(Stage::integrating);
+  world_.clock.lap(Phase::integrating);
   std::fill(wrenches_.begin(), wrenches_.end(), Wrench{});
   std::fill(rates_.begin(), rates_.end(), 0);
   output_ = {.wrenches = wrenches_};
@@ -35,7 +35,7 @@ void ForceSystem::evaluate(double time, std::span<const double> variables) {
     throw Divergence(fmt::format("{}, in step {}", divergence.what(), world_.state.step_count + 1));
   }
   output_.rates = rates_;
-  world_.clock.lap(Stage::forces);
+  world_.clock.lap(Phase::forces);
 }
 
 void ForceSystem::evaluate_at_state(double time) {
@@ -86,7 +86,7 @@ std::optional<GroundHit> ForceSystem::cast(std::span<const Kinematics> bodies, i
     if (!hit) continue;
     max_distance = hit->distance;
     nearest = {other.body, hit->distance, at.rotation * hit->normal,
-               colliders.surface_between(own, 0, other, hit->part).friction};
+               colliders.material_between(own, 0, other, hit->part).friction};
   }
   return nearest;
 }

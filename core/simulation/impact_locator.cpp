@@ -31,14 +31,14 @@ double ImpactLocator::closing_speed(std::size_t contact, bool with_pressed) cons
 }
 
 // One contact bounces, or if `bouncing` is -1 none does. Those that cannot bounce take part in every turn; the other
-// elastic ones wait for their own, which is what carries a blow through a Newton's cradle.
+// elastic ones wait for their own, which is what carries an impact through a Newton's cradle.
 void ImpactLocator::collide(int bouncing, double time, double least_speed, std::vector<Impact>& impacts) {
   const std::vector<ContactLink>& links = constraints_.set.contacts;
   std::vector<std::pair<std::size_t, double>> struck;
   for (std::size_t i = 0; i < links.size(); ++i) {
     Contact& contact = contact_of(links[i]);
     const bool bounces = static_cast<int>(i) == bouncing,
-               waits = bouncing >= 0 && !bounces && contact.surface.restitution > 0;
+               waits = bouncing >= 0 && !bounces && contact.material.restitution > 0;
     const RelativeTwist relative = relative_motion(links[i], world_);
     // A face that lands flat to within the solver's error lands all at once.
     const double reach =
@@ -47,7 +47,7 @@ void ImpactLocator::collide(int bouncing, double time, double least_speed, std::
       BlockPoint& point = contact.points[k];
       const bool holds = !waits && (constraints_.starts[i].points[k].pressed || point.gap <= reach);
       point.bias = {!holds    ? idle_bias
-                    : bounces ? contact.surface.restitution * std::min(relative.at(point).x, 0.0)
+                    : bounces ? contact.material.restitution * std::min(relative.at(point).x, 0.0)
                               : 0,
                     0, 0};
     }
@@ -79,7 +79,7 @@ bool ImpactLocator::resolve_impacts(double time, std::vector<Impact>& impacts) {
     for (std::size_t i = 0; i < links.size() && bouncing < 0; ++i) {
       const double speed = closing_speed(i, turn > 0);
       fastest = std::max(fastest, speed);
-      if (speed > bounce_speed && contact_of(links[i]).surface.restitution > 0) bouncing = static_cast<int>(i);
+      if (speed > bounce_speed && contact_of(links[i]).material.restitution > 0) bouncing = static_cast<int>(i);
     }
     if (fastest <= least_speed) return true;
     collide(bouncing, time, least_speed, impacts);

@@ -28,7 +28,7 @@ struct Model {
   double rest_speed = 0;
   bool has_restitution = false;
 
-  std::vector<Body> bodies;  // by slot, so with a last one for the world
+  std::vector<Body> bodies;  // by body, so with a last one for the world
   std::vector<std::string> body_names, joint_names;
   std::vector<int> dynamic, kinematic;
   std::vector<Prescribed> prescribed;

@@ -83,7 +83,7 @@ void project_positions(World& world, ConstraintSystem& constraints, double time,
     });
     break;
   }
-  world.clock.lap(Stage::projecting);
+  world.clock.lap(Phase::projecting);
 }
 
 void remove_energy_gain(World& world, ConstraintSystem& constraints) {
@@ -135,7 +135,7 @@ void settle_velocities(World& world, ConstraintSystem& constraints, std::span<co
       constraints.apply_impulses(goal);
     }
   }
-  world.clock.lap(Stage::projecting);
+  world.clock.lap(Phase::projecting);
 }
 
 int project_start(World& world, ConstraintSystem& constraints) {
@@ -149,8 +149,8 @@ int project_start(World& world, ConstraintSystem& constraints) {
     const double speed = aim_joint(joint, world.state.joints[i], start, world.poses, goal);
     if (speed > worst_speed) worst = static_cast<int>(i);
     worst_speed = std::max(worst_speed, speed);
-    for (const int slot : {joint.a, joint.b}) {
-      const Kinematics& body = world.poses.kinematics[slot];
+    for (const int end : {joint.a, joint.b}) {
+      const Kinematics& body = world.poses.kinematics[end];
       fastest = std::max(fastest, length(body.velocity) + length(body.angular_velocity) * joint.size);
     }
   }

@@ -8,7 +8,7 @@ namespace physim {
 // Moves the bodies onto their joints and out of their overlaps, by the least mass-weighted displacement.
 void project_positions(World& world, ConstraintSystem& constraints, double time, double dt);
 
-// `pulls` are the bodies' accelerations under the applied forces, by slot; if it is empty, nothing rebounds.
+// `pulls` are the bodies' accelerations under the applied forces, by body; if it is empty, nothing rebounds.
 void settle_velocities(World& world, ConstraintSystem& constraints, std::span<const Vec3> pulls, double time,
                        double dt);
 

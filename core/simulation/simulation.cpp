@@ -107,8 +107,8 @@ std::string_view Simulation::instruction_set() const {
 
 Profile Simulation::profile() const {
   Profile profile = engine_->counts;
-  for (std::size_t i = 0; i < stage_names.size(); ++i)
-    profile.stages.push_back({stage_names[i], engine_->world.clock.seconds[i]});
+  for (std::size_t i = 0; i < phase_names.size(); ++i)
+    profile.stages.push_back({phase_names[i], engine_->world.clock.seconds[i]});
   return profile;
 }
 

@@ -29,9 +29,9 @@ void Sleep::find_stirring(double time, double dt) {
   }
 }
 
-void Sleep::mark(int slot) {
-  if (!is_asleep(slot)) return;
-  marked_[world_.state.sleepers[slot].group] = 1;
+void Sleep::mark(int body) {
+  if (!is_asleep(body)) return;
+  marked_[world_.state.sleepers[body].group] = 1;
   any_marked_ = true;
 }
 
@@ -81,7 +81,7 @@ void Sleep::wake_disturbed(double time, double dt) {
   do {
     if (world_.moving.empty()) continue;
     for (const Joint& joint : model.joints) pass_on(joint.a, joint.b);
-    for (const ContactSet::Pair& pair : world_.state.contacts.pairs()) {
+    for (const NearPair& pair : world_.state.contacts.pairs()) {
       if (pair.near_points > 0 && !pair.ghost) pass_on(pair.a, pair.b);
     }
   } while (wake_marked());
@@ -98,8 +98,8 @@ void Sleep::update_rest_times(double time, double dt) {
                        fastest_point(now - start_[i], radius) <= model.sleep.acceleration * gravity * dt;
     sleepers[i].rest_time = rests && model.bodies[i].is_dynamic() ? sleepers[i].rest_time + dt : 0;
   });
-  const auto rouse = [&](int slot) {
-    if (slot < model.body_count()) sleepers[slot].rest_time = 0;
+  const auto rouse = [&](int body) {
+    if (body < model.body_count()) sleepers[body].rest_time = 0;
   };
   for (const int i : model.restless) rouse(i);
   for (const int i : model.joints_with_extras) {

@@ -16,10 +16,10 @@ class Sleep {
   void put_rested_to_sleep(double time, double dt);
 
  private:
-  bool is_asleep(int slot) const { return world_.still[slot] != 0 && world_.model.bodies[slot].is_dynamic(); }
+  bool is_asleep(int body) const { return world_.still[body] != 0 && world_.model.bodies[body].is_dynamic(); }
   void find_stirring(double time, double dt);
   void mark_changed_loads();
-  void mark(int slot);
+  void mark(int body);
   bool wake_marked();
   void update_rest_times(double time, double dt);
 
@@ -27,7 +27,7 @@ class Sleep {
   ForceSystem& forces_;
   ConstraintSystem& constraints_;
   std::vector<Twist> start_;            // by body: the velocities at the step's start
-  std::vector<std::uint8_t> stirring_;  // by slot: awake, or kinematic and moving in this step
+  std::vector<std::uint8_t> stirring_;  // by body: awake, or kinematic and moving in this step
   std::vector<std::uint8_t> marked_;    // by group
   std::vector<int> sleepy_;
   bool any_marked_ = false;

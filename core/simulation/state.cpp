@@ -33,7 +33,7 @@ struct Fields {
       each(v.rest_time, v.group, v.load);
     } else if constexpr (std::is_same_v<Plain, JointMemory>) {
       auto& impulses = v.block.impulses;
-      each(v.rough_angle, v.block.total, impulses.held, impulses.drive.limit, impulses.drive.motor,
+      each(v.rough_angle, v.block.total, impulses.equality, impulses.drive.limit, impulses.drive.motor,
            impulses.drive.spring);
     } else if constexpr (std::is_same_v<Plain, Feature>) {
       each(v.kind, v.radius, v.axis);
@@ -41,8 +41,8 @@ struct Fields {
       each(v.margin, v.search.margin, v.search.position, v.search.x_axis, v.search.y_axis);
     } else {
       static_assert(std::is_same_v<Plain, Contact>);
-      each(v.count, v.reference, v.part_a, v.part_b, v.followable, v.swept, v.size, v.friction, v.surface.friction,
-           v.surface.static_friction, v.surface.restitution, v.normal, v.tangent, v.arm_a, v.arm_b, v.on_a, v.on_b,
+      each(v.count, v.reference, v.part_a, v.part_b, v.followable, v.predicted, v.size, v.friction, v.material.friction,
+           v.material.static_friction, v.material.restitution, v.normal, v.tangent, v.arm_a, v.arm_b, v.on_a, v.on_b,
            v.fixed_normal);
       if (v.count < 1 || v.count > max_manifold_points || v.reference < 0 || v.reference >= v.count) {
         throw std::invalid_argument("the checkpoint's contacts are damaged");
@@ -104,23 +104,29 @@ class Reader : public Fields<Reader> {
 
 std::string work_array(std::size_t source) { return "work_" + std::string(work_source_names[source]); }
 
-void restore_contacts(const Checkpoint& checkpoint, const Model& model, ContactSet& set) {
+void restore_contacts(const Checkpoint& checkpoint, const Model& model, ContactCache& set) {
   Reader pairs(checkpoint, "pairs"), hints(checkpoint, "pair_hints"), contacts(checkpoint, "contacts");
-  set.clear();
+  std::vector<IndexPair> wanted;
+  std::vector<PairContacts> records;
   while (pairs.left() > 0) {
     IndexPair colliders{};
     int count = 0;
     pairs(colliders.a, colliders.b, count);
     pairs.require(colliders.a < colliders.b && colliders.b < model.colliders.all.size() && count >= 0 &&
-                  static_cast<std::size_t>(count) <= contacts.left() &&
-                  (set.pairs().empty() || set.pairs().back().colliders < colliders));
-    ContactSet::Pair& pair = set.append(colliders);
+                  static_cast<std::size_t>(count) <= contacts.left() && (wanted.empty() || wanted.back() < colliders));
+    wanted.push_back(colliders);
+    PairContacts& record = records.emplace_back();
+    pairs(record);
+    hints(record.hint.words);
+    record.resize(count);
+    for (int i = 0; i < count; ++i) contacts(record[i]);
+  }
+  set.set_pairs(wanted, model.colliders);
+  for (std::size_t i = 0; i < records.size(); ++i) {
+    NearPair& pair = set.pairs()[i];
     pairs.require(pair.contacts != nullptr);
-    pairs(*pair.contacts);
-    hints(pair.contacts->hint.words);
-    pair.contacts->resize(count);
-    for (int i = 0; i < count; ++i) contacts((*pair.contacts)[i] = {});
-    ContactSet::summarise(pair);
+    *pair.contacts = records[i];
+    pair.summarise();
   }
   contacts.whole();
 }
@@ -128,10 +134,7 @@ void restore_contacts(const Checkpoint& checkpoint, const Model& model, ContactS
 }  // namespace
 
 State::State(const Model& model, Motion start)
-    : motion(std::move(start)),
-      joints(model.joints.size()),
-      contacts(model.colliders),
-      sleepers(model.sleep.enabled ? model.body_count() : 0) {
+    : motion(std::move(start)), joints(model.joints.size()), sleepers(model.sleep.enabled ? model.body_count() : 0) {
   for (std::size_t i = 0; i < joints.size(); ++i) {
     joints[i].block.pattern = model.joints[i].pattern;
     joints[i].block.hard = model.joints[i].is_hard();
@@ -153,10 +156,10 @@ Checkpoint save_state(const State& state) {
   Writer pairs(checkpoint, "pairs"), hints(checkpoint, "pair_hints"), contacts(checkpoint, "contacts");
   // A guess at the size, since growing by doubling would briefly take three times the memory.
   std::size_t numbers = 0;
-  for (const ContactSet::Pair& pair : state.contacts.pairs())
+  for (const NearPair& pair : state.contacts.pairs())
     numbers += pair.contacts != nullptr ? 36 + 12 * std::max<std::size_t>(pair.near_points, 1) : 0;
   contacts.numbers.reserve(numbers);
-  for (const ContactSet::Pair& pair : state.contacts.pairs()) {
+  for (const NearPair& pair : state.contacts.pairs()) {
     if (pair.contacts == nullptr) continue;
     pairs(pair.colliders.a, pair.colliders.b, pair.contacts->count, *pair.contacts);
     hints(pair.contacts->hint.words);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/contacts/contact_set.h"
+#include "core/contacts/contact_cache.h"
 #include "core/simulation/model.h"
 #include "core/simulation/simulation.h"
 
@@ -22,7 +22,7 @@ struct State {
   double time = 0, last_step = 0;  // s; the latter is the last step's length
   Motion motion;
   std::vector<JointMemory> joints;
-  ContactSet contacts;
+  ContactCache contacts;
   std::vector<Sleeper> sleepers;  // by body; empty unless sleeping is on
   Ledger ledger;
 };

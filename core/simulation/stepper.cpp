@@ -53,7 +53,7 @@ void Stepper::advance(double time, double dt, bool rebound) {
     count_turns(joint, world_.poses, dt, memory);
     return 0.0;
   });
-  world_.clock.lap(Stage::integrating);
+  world_.clock.lap(Phase::integrating);
   if (model_.projects()) project_positions(world_, constraints_, time, dt);
   settle_velocities(world_, constraints_, rebound ? pulls_ : std::span<const Vec3>{}, time, dt);
   // The impulses of a very short step are mostly corrections, which must not be scaled up as forces are.
@@ -95,7 +95,7 @@ void Stepper::finish_bodies() {
         }
       });
   if (lost.index >= 0) world_.diverge(lost.index, "motion");
-  world_.clock.lap(Stage::integrating);
+  world_.clock.lap(Phase::integrating);
 }
 
 // A force that acts through the whole step would stop a fast body only at its end, deep inside what it hit. So the
@@ -273,9 +273,9 @@ bool Stepper::close_joints(const Motion& end, Motion& rates) {
   closure_.opening = opening;
   solve_first_stage_again(rates);
   for (const JointLink& link : joints) {
-    for (const int slot : {link.a, link.b}) {
+    for (const int body : {link.a, link.b}) {
       closure_.shift =
-          std::max(closure_.shift, dt_ / 2 * length(constraints_.velocities[slot].linear - closure_.last[slot].linear));
+          std::max(closure_.shift, dt_ / 2 * length(constraints_.velocities[body].linear - closure_.last[body].linear));
     }
   }
   return true;
@@ -314,10 +314,10 @@ void Stepper::take_substeps() {
     start_ = bodies;
     steps.update_kicks = [this](int substep) { move_within_step(substep); };
   }
-  world_.clock.lap(Stage::listing);
+  world_.clock.lap(Phase::listing);
   constraints_.stats.add(solve_soft_step({constraints_.set, world_.poses.inverse_masses, velocities}, steps,
                                          model_.solver, constraints_.tools));
-  world_.clock.lap(Stage::solving);
+  world_.clock.lap(Phase::solving);
   if (forces_.has_elements()) bodies = start_;
   Motion& motion = world_.state.motion;
   world_.for_moving([&, inverse_dt = 1 / dt_](int i) {
@@ -333,7 +333,7 @@ void Stepper::take_substeps() {
     moved.velocity = velocities[i].linear;
     moved.angular_momentum = momentum_at(velocities[i].angular);
   });
-  world_.clock.lap(Stage::integrating);
+  world_.clock.lap(Phase::integrating);
   constraints_.book(goal, 1);
 }
 

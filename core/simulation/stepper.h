@@ -41,7 +41,7 @@ class Stepper final : private Dynamics {
   Integrator integrator_;
   MotionAlgebra algebra_;
   double time_ = 0, dt_ = 0;
-  std::vector<Twist> free_;           // by slot: a stage's or substep's change in velocity without the constraints
+  std::vector<Twist> free_;           // by body: a stage's or substep's change in velocity without the constraints
   std::vector<Twist> displacements_;  // soft_step's
   std::vector<Kinematics> start_;     // the poses at the start, while substeps move them for the force elements
   std::vector<Vec3> pulls_;

@@ -5,7 +5,12 @@
 namespace physim {
 
 World::World(const Model& of, Motion start, const RunOptions& options)
-    : model(of), state(of, std::move(start)), pool(options.threads), clock(options.profile), lanes(options.lanes) {
+    : model(of),
+      state(of, std::move(start)),
+      contact_search(of.colliders),
+      pool(options.threads),
+      clock(options.profile),
+      lanes(options.lanes) {
   poses.kinematics.resize(model.bodies.size());
   poses.inverse_masses.resize(model.bodies.size());
   list_moving();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/contacts/contact_search.h"
 #include "core/simulation/state.h"
 
 namespace physim {
@@ -20,17 +21,18 @@ struct World {
   void prescribe(Motion& motion, double time) const;
   // Gives a body this velocity, in its motion and its pose.
   void set_velocity(int body, const Twist& velocity);
-  double find_contacts() { return state.contacts.update(poses, still, pool, clock); }
+  double find_contacts() { return contact_search.update(state.contacts, poses, still, pool, clock); }
   [[noreturn]] void diverge(int body, std::string_view what) const;
 
   const Model& model;
   State state;
   Poses poses;
   std::vector<int> moving;          // the kinematic bodies, and the dynamic ones that are awake
-  std::vector<std::uint8_t> still;  // by slot: static or asleep
-  std::vector<std::uint8_t> inert;  // by slot: still or kinematic
+  std::vector<std::uint8_t> still;  // by body: static or asleep
+  std::vector<std::uint8_t> inert;  // by body: still or kinematic
+  ContactSearch contact_search;
   ThreadPool pool;
-  StageClock clock;
+  PhaseClock clock;
   int lanes;
 };
 

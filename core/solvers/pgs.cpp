@@ -85,12 +85,12 @@ class Pgs {
     return solve_each_island(problem_.constraints, tools_, [&](std::size_t index) {
       const Island island = tools_.islands[index];
       const double residual = residual_of(island);
-      const SolveStats swept{0, relative(residual), residual <= threshold()};
-      if (swept.converged || !is_cheap_to_factorise(island)) return swept;
+      const SolveStats by_sweeps{0, relative(residual), residual <= threshold()};
+      if (by_sweeps.converged || !is_cheap_to_factorise(island)) return by_sweeps;
       const std::size_t max_products = std::max<std::size_t>(3000, 30 * island.bodies.size());
       const SolveStats newton =
           solve_by_newton(tools_.islands, index, problem_, {3 * max_sweeps_, *settings_.tolerance, true, max_products});
-      return newton.iterations > 0 || newton.converged ? newton : swept;
+      return newton.iterations > 0 || newton.converged ? newton : by_sweeps;
     });
   }
 

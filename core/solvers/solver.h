@@ -37,7 +37,7 @@ struct SolverTools {
   // Found on first use after the constraints have changed.
   const Islands& islands_of(const ConstraintSet& constraints) {
     if (constraints.joints != islands_for.joints || constraints.contacts != islands_for.contacts ||
-        constraints.slots != islands_for.slots) {
+        constraints.bodies != islands_for.bodies) {
       islands.find(constraints);
       islands_for = constraints;
     }

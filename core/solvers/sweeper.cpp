@@ -81,7 +81,7 @@ void Sweeper::load(const ConstraintSet& constraints, std::span<const InverseMass
 }
 
 double Sweeper::run(Pass pass, std::size_t begin, std::size_t end) {
-  const Batch* first = batches_.data() + begin;
+  const LaneBatch* first = batches_.data() + begin;
   if (pool_.threads() == 1 || end - begin <= batch_grain)
     return kernels_->run(pass, first, first + (end - begin), data_);
   pool_.for_blocks(end - begin, batch_grain, [&, first, pass](std::size_t from, std::size_t to) {

@@ -36,7 +36,7 @@ class Sweeper {
   bool planned_for_substeps_ = false;
   Colouring colouring_;
   std::vector<std::uint32_t> group_ends_;  // by colour and form: where its links end in `sorted_`
-  std::vector<Batch> batches_;
+  std::vector<LaneBatch> batches_;
   std::vector<std::size_t> colour_ends_;  // in `batches_`
   RawMemory storage_;
   std::size_t storage_bytes_ = 0;

@@ -11,7 +11,7 @@ namespace physim {
 template <class T, int count, bool substeps>
 class ContactKernel {
  public:
-  PHYSIM_INLINE void load(const Batch& batch, const KernelData& data) {
+  PHYSIM_INLINE void load(const LaneBatch& batch, const KernelData& data) {
     const LaneBlocks<T, ContactBlock> blocks(data.contacts, batch);
     ends_.load(data.contacts, batch, data.inverse_masses);
     normal_ = blocks.vector(PHYSIM_FIELD(normal));
@@ -68,7 +68,7 @@ class ContactKernel {
     return residual;
   }
 
-  PHYSIM_INLINE void store(const Batch& batch, const KernelData& data) const {
+  PHYSIM_INLINE void store(const LaneBatch& batch, const KernelData& data) const {
     for (int i = 0; i < batch.count; ++i) {
       ContactBlock& block = *data.contacts[batch.first + i].block;
       PHYSIM_UNROLL

@@ -8,26 +8,26 @@ namespace physim {
 
 // Runs a pass over batches of one form.
 template <class T, class Kernel, bool substeps>
-double run_batches(Pass pass, const Batch* begin, const Batch* end, const KernelData& shared) {
+double run_batches(Pass pass, const LaneBatch* begin, const LaneBatch* end, const KernelData& shared) {
   const KernelData data = shared;  // a copy, which no store can alias
   T residual{};
   const auto each = [&](const auto& act) PHYSIM_LAMBDA {
-    for (const Batch* batch = begin; batch != end; ++batch)
+    for (const LaneBatch* batch = begin; batch != end; ++batch)
       act(*reinterpret_cast<Kernel*>(data.storage + batch->offset), *batch);
   };
   if (pass == Pass::load) {
-    each([&](Kernel& kernel, const Batch& batch) PHYSIM_LAMBDA { kernel.load(batch, data); });
+    each([&](Kernel& kernel, const LaneBatch& batch) PHYSIM_LAMBDA { kernel.load(batch, data); });
   } else if (pass == Pass::warm_start) {
-    each([&](Kernel& kernel, const Batch&) PHYSIM_LAMBDA { kernel.warm_start(data); });
+    each([&](Kernel& kernel, const LaneBatch&) PHYSIM_LAMBDA { kernel.warm_start(data); });
   } else if (pass == Pass::store) {
-    each([&](Kernel& kernel, const Batch& batch) PHYSIM_LAMBDA { kernel.store(batch, data); });
+    each([&](Kernel& kernel, const LaneBatch& batch) PHYSIM_LAMBDA { kernel.store(batch, data); });
   } else if constexpr (!substeps) {
-    each([&](Kernel& kernel, const Batch&)
+    each([&](Kernel& kernel, const LaneBatch&)
              PHYSIM_LAMBDA { residual = lane_max(residual, kernel.template sweep<Pass::solve>(data)); });
   } else if (pass == Pass::push) {
-    each([&](Kernel& kernel, const Batch&) PHYSIM_LAMBDA { kernel.template sweep<Pass::push>(data); });
+    each([&](Kernel& kernel, const LaneBatch&) PHYSIM_LAMBDA { kernel.template sweep<Pass::push>(data); });
   } else {
-    each([&](Kernel& kernel, const Batch&) PHYSIM_LAMBDA { kernel.template sweep<Pass::relax>(data); });
+    each([&](Kernel& kernel, const LaneBatch&) PHYSIM_LAMBDA { kernel.template sweep<Pass::relax>(data); });
   }
   double largest = 0;
   for (int i = 0; i < lane_count<T>; ++i) largest = lane_max(largest, lane(residual, i));
@@ -52,16 +52,16 @@ std::size_t batch_bytes(int form, bool substeps) {
 }
 
 template <class T, bool substeps>
-double run_form(Pass pass, const Batch* begin, const Batch* end, const KernelData& data) {
+double run_form(Pass pass, const LaneBatch* begin, const LaneBatch* end, const KernelData& data) {
   return with_kernel<T, substeps>(
       begin->form, [&]<class Kernel>(Kernel*) { return run_batches<T, Kernel, substeps>(pass, begin, end, data); });
 }
 
 template <class T>
-double run_pass(Pass pass, const Batch* begin, const Batch* end, const KernelData& data) {
+double run_pass(Pass pass, const LaneBatch* begin, const LaneBatch* end, const KernelData& data) {
   double residual = 0;
   while (begin != end) {
-    const Batch* next = begin + 1;
+    const LaneBatch* next = begin + 1;
     while (next != end && next->form == begin->form) ++next;
     residual = lane_max(residual, data.substep != nullptr ? run_form<T, true>(pass, begin, next, data)
                                                           : run_form<T, false>(pass, begin, next, data));

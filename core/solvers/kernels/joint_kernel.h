@@ -3,20 +3,20 @@
 #include "core/solvers/kernels/lane_bodies.h"
 
 // A joint's rows are solved together, through the factors L D L^T of their response matrix. A driven row comes last, so
-// its pivot is its response with the others held, and the limits, motor and spring are solved exactly as well.
+// its pivot is its response with the others satisfied, and the limits, motor and spring are solved exactly as well.
 namespace physim {
 
 template <class T, RowPattern pattern, bool substeps>
 class JointKernel {
  public:
-  PHYSIM_INLINE void load(const Batch& batch, const KernelData& data) {
+  PHYSIM_INLINE void load(const LaneBatch& batch, const KernelData& data) {
     const LaneBlocks<T, JointBlock> blocks(data.joints, batch);
     ends_.load(data.joints, batch, data.inverse_masses);
     PHYSIM_UNROLL
     for (int i = 0; i < rows; ++i) {
       bias_[i] = blocks.number(PHYSIM_FIELD(bias[i]));
-      compliance_[i] = i < held ? blocks.number(PHYSIM_FIELD(compliance[i])) : T{};
-      impulse_[i] = blocks.number(PHYSIM_FIELD(impulses.held[i]));
+      compliance_[i] = i < equalities ? blocks.number(PHYSIM_FIELD(compliance[i])) : T{};
+      impulse_[i] = blocks.number(PHYSIM_FIELD(impulses.equality[i]));
     }
     if constexpr (counts.driven) load_drive(blocks);
     if constexpr (pattern == RowPattern::target) max_impulse_ = blocks.number(PHYSIM_FIELD(max_impulse));
@@ -65,13 +65,13 @@ class JointKernel {
     return residual;
   }
 
-  PHYSIM_INLINE void store(const Batch& batch, const KernelData& data) const {
+  PHYSIM_INLINE void store(const LaneBatch& batch, const KernelData& data) const {
     for (int i = 0; i < batch.count; ++i) {
       JointBlock& block = *data.joints[batch.first + i].block;
       PHYSIM_UNROLL
-      for (int k = 0; k < held; ++k) {
-        block.impulses.held[k] = lane(impulse_[k], i);
-        if constexpr (substeps) block.total_by_row.held[k] = lane(mode_.total[k], i);
+      for (int k = 0; k < equalities; ++k) {
+        block.impulses.equality[k] = lane(impulse_[k], i);
+        if constexpr (substeps) block.total_by_row.equality[k] = lane(mode_.total[k], i);
       }
       if constexpr (counts.driven) store_drive(drive_.impulses, i, block.impulses.drive);
       if constexpr (substeps) {
@@ -87,7 +87,7 @@ class JointKernel {
  private:
   using V = Vector3<T>;
   static constexpr RowCounts counts = row_counts(pattern);
-  static constexpr int rows = counts.all(), held = counts.held();
+  static constexpr int rows = counts.all(), equalities = counts.equalities();
 
   struct Push {
     V linear, moment_a, moment_b;
@@ -236,12 +236,12 @@ class JointKernel {
       if constexpr (substeps) {
         const T rate =
             pass == Pass::push ? mode_.error_rate + mode_.hardness * data.substep->joint.rate : mode_.error_rate;
-        if (i < held) error[i] += rate * mode_.error[i];
+        if (i < equalities) error[i] += rate * mode_.error[i];
       }
     }
   }
 
-  // Returns the change in the driven row's impulse, given its velocity with the other rows held.
+  // Returns the change in the driven row's impulse, given its velocity with the other rows satisfied.
   template <Pass pass>
   PHYSIM_INLINE T solve_drive(T velocity, const KernelData& data) {
     T least = drive_.min_speed, most = drive_.max_speed, spring_bias = drive_.spring_bias;
@@ -270,11 +270,11 @@ class JointKernel {
   // Adds the change to the impulses, after softening and capping it. Returns the velocity error that it undoes.
   template <Pass pass>
   PHYSIM_INLINE T accumulate(T* change, const KernelData& data) {
-    // Not with a drive, whose answer counts on the other rows being held in full.
+    // Not with a drive, whose answer counts on the other rows being satisfied in full.
     if constexpr (pass == Pass::push && !counts.driven) {
       const T leak = mode_.hardness * data.substep->joint.leak;
       PHYSIM_UNROLL
-      for (int i = 0; i < held; ++i) change[i] -= leak * (impulse_[i] + change[i]);
+      for (int i = 0; i < equalities; ++i) change[i] -= leak * (impulse_[i] + change[i]);
     }
     if constexpr (pattern == RowPattern::target) {
       const V wanted{impulse_[0] + change[0], impulse_[1] + change[1], impulse_[2] + change[2]};
@@ -324,7 +324,7 @@ class JointKernel {
     mode_.force += push.linear;
     mode_.torque += push.moment_b - cross(arm_b_, push.linear);
     PHYSIM_UNROLL
-    for (int i = 0; i < held; ++i) mode_.total[i] += impulse_[i];
+    for (int i = 0; i < equalities; ++i) mode_.total[i] += impulse_[i];
     if constexpr (counts.driven) {
       drive_.total.limit += drive_.impulses.limit;
       drive_.total.motor += drive_.impulses.motor;

@@ -18,7 +18,7 @@ enum class Pass : std::uint8_t {
 };
 
 // Up to one lane width of constraints of one colour and form. Spare lanes repeat the last constraint.
-struct Batch {
+struct LaneBatch {
   std::size_t offset = 0;   // of its working data, in bytes
   std::uint32_t first = 0;  // index into the sorted links
   std::uint8_t count = 0;
@@ -56,7 +56,7 @@ struct Kernels {
   const char* instruction_set;
   std::size_t (*batch_bytes)(int form, bool substeps);
   // Returns the largest velocity error that a `solve` pass met, in m/s.
-  double (*run)(Pass pass, const Batch* begin, const Batch* end, const KernelData& data);
+  double (*run)(Pass pass, const LaneBatch* begin, const LaneBatch* end, const KernelData& data);
 };
 
 extern const Kernels scalar_kernels, sse2_kernels, avx2_kernels;

@@ -19,7 +19,7 @@ template <class T, class Block>
 struct LaneBlocks {
   Block* blocks[lane_count<T>];
 
-  PHYSIM_INLINE LaneBlocks(const Link<Block>* links, const Batch& batch) {
+  PHYSIM_INLINE LaneBlocks(const Link<Block>* links, const LaneBatch& batch) {
     PHYSIM_UNROLL
     for (int i = 0; i < lane_count<T>; ++i)
       blocks[i] = links[batch.first + (i < batch.count ? i : batch.count - 1)].block;
@@ -44,12 +44,12 @@ struct LaneBlocks {
 // One of the two bodies of each constraint in a batch.
 template <class T>
 struct LaneBody {
-  int slots[lane_count<T>];
+  int indices[lane_count<T>];
   bool moves[lane_count<T>];
   InverseMassOf<T> inverse_mass;
 
   PHYSIM_INLINE void load_inverse_mass(const InverseMass* all) {
-#define PHYSIM_GATHER(member) from_lanes<T>([&](int i) PHYSIM_LAMBDA { return all[slots[i]].member; })
+#define PHYSIM_GATHER(member) from_lanes<T>([&](int i) PHYSIM_LAMBDA { return all[indices[i]].member; })
     inverse_mass = {{PHYSIM_GATHER(linear.x), PHYSIM_GATHER(linear.y), PHYSIM_GATHER(linear.z)},
                     {PHYSIM_GATHER(angular.xx), PHYSIM_GATHER(angular.yy), PHYSIM_GATHER(angular.zz),
                      PHYSIM_GATHER(angular.xy), PHYSIM_GATHER(angular.xz), PHYSIM_GATHER(angular.yz)}};
@@ -59,7 +59,7 @@ struct LaneBody {
   PHYSIM_INLINE LaneTwist<T> gather(const Twist* all) const {
     const double* from[lane_count<T>];
     PHYSIM_UNROLL
-    for (int i = 0; i < lane_count<T>; ++i) from[i] = reinterpret_cast<const double*>(all + slots[i]);
+    for (int i = 0; i < lane_count<T>; ++i) from[i] = reinterpret_cast<const double*>(all + indices[i]);
     LaneTwist<T> twist;
     load_pairs(from, 0, twist.linear.x, twist.linear.y);
     load_pairs(from, 2, twist.linear.z, twist.angular.x);
@@ -72,7 +72,7 @@ struct LaneBody {
     double unused[6];
     double* to[lane_count<T>];
     PHYSIM_UNROLL
-    for (int i = 0; i < lane_count<T>; ++i) to[i] = moves[i] ? reinterpret_cast<double*>(all + slots[i]) : unused;
+    for (int i = 0; i < lane_count<T>; ++i) to[i] = moves[i] ? reinterpret_cast<double*>(all + indices[i]) : unused;
     store_pairs(to, 0, twist.linear.x, twist.linear.y);
     store_pairs(to, 2, twist.linear.z, twist.angular.x);
     store_pairs(to, 4, twist.angular.y, twist.angular.z);
@@ -84,12 +84,12 @@ struct LaneEnds {
   LaneBody<T> a, b;
 
   template <class Block>
-  PHYSIM_INLINE void load(const Link<Block>* links, const Batch& batch, const InverseMass* inverse_masses) {
+  PHYSIM_INLINE void load(const Link<Block>* links, const LaneBatch& batch, const InverseMass* inverse_masses) {
     PHYSIM_UNROLL
     for (int i = 0; i < lane_count<T>; ++i) {
       const Link<Block>& link = links[batch.first + (i < batch.count ? i : batch.count - 1)];
-      a.slots[i] = link.a;
-      b.slots[i] = link.b;
+      a.indices[i] = link.a;
+      b.indices[i] = link.b;
       a.moves[i] = link.moves_a;
       b.moves[i] = link.moves_b;
     }

@@ -73,11 +73,11 @@ void IslandRows::add_joint(JointBlock& block, const Ends& ends) {
   const auto unit = [&](int i) { return counts.is_turn(i) ? block.size : 1; };
   const bool capped = block.pattern == RowPattern::target && std::isfinite(block.max_impulse);
   if (capped) sets.push_back({static_cast<int>(rows.size()), 3, 0, block.max_impulse, -1});
-  for (int i = 0; i < counts.held(); ++i) {
-    add_row(ends, emitted[i], block.bias[i], &block.impulses.held[i], block.compliance[i], unit(i));
+  for (int i = 0; i < counts.equalities(); ++i) {
+    add_row(ends, emitted[i], block.bias[i], &block.impulses.equality[i], block.compliance[i], unit(i));
     if (!capped) add_interval(-infinity, infinity);
   }
-  if (const int last = counts.held(); counts.driven)
+  if (const int last = counts.equalities(); counts.driven)
     add_drive(block, ends, emitted[last], block.bias[last], unit(last));
 }
 
@@ -111,8 +111,8 @@ void IslandRows::read(const Island& island, const Islands& islands, const SolveP
   sets.clear();
   scalings_.clear();
   total_mass = 0;
-  for (const int slot : bodies) {
-    const InverseMass& inverse = problem.inverse_masses[slot];
+  for (const int body : bodies) {
+    const InverseMass& inverse = problem.inverse_masses[body];
     const double inverse_mass = std::max({inverse.linear.x, inverse.linear.y, inverse.linear.z});
     const double mass = inverse_mass > 0 ? 1 / inverse_mass : 0;
     scalings_.push_back({std::sqrt(mass) * inverse.linear, cholesky_factor(inverse.angular)});

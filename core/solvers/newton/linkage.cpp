@@ -49,9 +49,9 @@ class Linkage {
       const JointLink& link = island.joints[j];
       const auto pattern = static_cast<RowPattern>(link.form);
       if (row_counts(pattern).driven || pattern == RowPattern::target) return false;
-      const auto earliest_on = [&](bool moves, int slot) {
+      const auto earliest_on = [&](bool moves, int body) {
         if (!moves) return j;
-        int& earliest = earliest_[islands.place_of(slot)];
+        int& earliest = earliest_[islands.place_of(body)];
         return earliest = std::min(earliest, j);
       };
       const int first_joint = std::min(earliest_on(link.moves_a, link.a), earliest_on(link.moves_b, link.b));
@@ -80,7 +80,7 @@ class Linkage {
       row.response[1] = join(times_each(b.linear, from.linear), b.angular * from.angular_b);
       row.compliance = block.compliance[i];
       row.value = -(row_velocity(from, problem.velocities[link.a], problem.velocities[link.b]) + block.bias[i]);
-      if (impulses_applied) row.value -= row.compliance * block.impulses.held[i];
+      if (impulses_applied) row.value -= row.compliance * block.impulses.equality[i];
       row.left = span.left;
       row.start = next_entry_ - span.left;
       next_entry_ += span.first + span.count - span.left;
@@ -143,13 +143,13 @@ class Linkage {
     Vec6 change[2]{};
     for (int i = 0; i < span.count; ++i) {
       const LinkageRow& row = rows_[span.first + i];
-      double& impulse = link.block->impulses.held[i];
+      double& impulse = link.block->impulses.equality[i];
       impulse = impulses_applied ? impulse + row.value : row.value;
       add_scaled(change[0], row.value, row.response[0]);
       add_scaled(change[1], row.value, row.response[1]);
     }
-    const auto add = [&](int slot, const Vec6& v) {
-      velocities[slot] = velocities[slot] + Twist{{v[0], v[1], v[2]}, {v[3], v[4], v[5]}};
+    const auto add = [&](int body, const Vec6& v) {
+      velocities[body] = velocities[body] + Twist{{v[0], v[1], v[2]}, {v[3], v[4], v[5]}};
     };
     if (link.moves_a) add(link.a, change[0]);
     if (link.moves_b) add(link.b, change[1]);

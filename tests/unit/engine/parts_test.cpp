@@ -11,12 +11,12 @@
 namespace physim::test {
 namespace {
 
-ConstraintSet random_graph(Random& random, int slots, int links) {
-  ConstraintSet set{.slots = slots};
+ConstraintSet random_graph(Random& random, int bodies, int links) {
+  ConstraintSet set{.bodies = bodies};
   while (static_cast<int>(set.size()) < links) {
-    // Slot 1 is a hub with more links than there are reusable colours, and slot 0 does not move.
-    const int a = set.size() % 3 == 0 ? 1 : static_cast<int>(random.between(0, slots)),
-              b = static_cast<int>(random.between(1, slots));
+    // Body 1 is a hub with more links than there are reusable colours, and body 0 does not move.
+    const int a = set.size() % 3 == 0 ? 1 : static_cast<int>(random.between(0, bodies)),
+              b = static_cast<int>(random.between(1, bodies));
     if (a != b) set.contacts.push_back({nullptr, a, b, 1, a != 0, true});
   }
   return set;
@@ -85,9 +85,9 @@ TEST_CASE("no two constraints of one colour share a moving body") {
 TEST_CASE("islands are what a flood through the moving bodies finds") {
   Random random(3);
   const ConstraintSet set = random_graph(random, 200, 120);
-  std::vector<int> lowest(set.slots);
+  std::vector<int> lowest(set.bodies);
   std::iota(lowest.begin(), lowest.end(), 0);
-  for (int round = 0; round < set.slots; ++round) {
+  for (int round = 0; round < set.bodies; ++round) {
     for (const ContactLink& link : set.contacts) {
       if (link.moves_a) lowest[link.a] = lowest[link.b] = std::min(lowest[link.a], lowest[link.b]);
     }

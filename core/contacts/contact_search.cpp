@@ -1,4 +1,4 @@
-#include "core/contacts/contact_set.h"
+#include "core/contacts/contact_search.h"
 
 #include <algorithm>
 
@@ -12,7 +12,7 @@ constexpr std::size_t pair_grain = 128;
 constexpr std::uint32_t dropped = 0;  // no pair has this as its second collider
 
 // The first contact's first point and features: all that most pairs touch.
-void prefetch(const ContactSet::Pair& pair) {
+void prefetch(const NearPair& pair) {
   const PairContacts* contacts = pair.contacts;
   if (contacts == nullptr) return;
   const auto fetch = [](const void* from, const void* to) {
@@ -21,23 +21,26 @@ void prefetch(const ContactSet::Pair& pair) {
   };
   if (pair.near_points == 0) return fetch(contacts, &contacts->first);
   fetch(contacts, &contacts->first.points[1]);
-  fetch(&contacts->first.surface, &contacts->first.cores[1]);
+  fetch(&contacts->first.material, &contacts->first.cores[1]);
 }
 
 struct SearchResult {
   double overlap = 0;
-  bool has_blows = false;
+  bool has_fast_impacts = false;
 
   void merge(const SearchResult& other) {
     overlap = std::max(overlap, other.overlap);
-    has_blows = has_blows || other.has_blows;
+    has_fast_impacts = has_fast_impacts || other.has_fast_impacts;
   }
 };
 
 }  // namespace
 
-ContactSet::ContactSet(const Colliders& colliders)
-    : colliders_(colliders), bounds_(colliders.all.size()), balls_(colliders.all.size()), jolts_(colliders.all.size()) {
+ContactSearch::ContactSearch(const Colliders& colliders)
+    : colliders_(colliders),
+      bounds_(colliders.all.size()),
+      balls_(colliders.all.size()),
+      extra_margins_(colliders.all.size()) {
   std::vector<bool> passive;
   passive.reserve(colliders.all.size());
   for (const Collider& collider : colliders.all) passive.push_back(!collider.dynamic);
@@ -48,13 +51,13 @@ ContactSet::ContactSet(const Colliders& colliders)
 }
 
 // The bounds cover the next step's motion, and the margin of any pair that the collider is in.
-void ContactSet::update_bounds(const Poses& poses, ThreadPool& pool) {
+void ContactSearch::update_bounds(const Poses& poses, ThreadPool& pool) {
   const double dt = colliders_.settings.continuous ? colliders_.dt : 0;
   pool.for_each(colliders_.all.size(), body_grain, [&](std::size_t i) {
     const Collider& collider = colliders_.all[i];
     const Kinematics& at = poses.kinematics[collider.body];
     const Vec3 travel = dt * at.velocity;
-    const double margin = collider.dynamic ? colliders_.rest_margin(collider.thickness) + jolts_[i] : 0;
+    const double margin = collider.dynamic ? colliders_.rest_margin(collider.thickness) + extra_margins_[i] : 0;
     const double turn = collider.ball ? 0 : std::min(length(at.angular_velocity) * dt, 2.0);
     const Aabb now =
         enlarged(bounds(*collider.shape, collider.pose(at)), turn > 0 ? margin + turn * collider.reach : margin);
@@ -64,7 +67,7 @@ void ContactSet::update_bounds(const Poses& poses, ThreadPool& pool) {
 }
 
 // Bounding spheres are tighter than boxes for round and for turning bodies.
-void ContactSet::drop_distant_candidates(ThreadPool& pool) {
+void ContactSearch::drop_distant_candidates(ThreadPool& pool) {
   pool.for_each(candidates_.size(), 16 * pair_grain, [&](std::size_t i) {
     const Ball &a = balls_[candidates_[i].a], &b = balls_[candidates_[i].b];
     const double reach = a.radius + b.radius;
@@ -78,106 +81,67 @@ void ContactSet::drop_distant_candidates(ThreadPool& pool) {
   candidates_.resize(kept);
 }
 
-ContactSet::Pair ContactSet::make_pair(IndexPair colliders) {
-  const Collider &a = colliders_.all[colliders.a], &b = colliders_.all[colliders.b];
-  Pair pair{.colliders = colliders,
-            .a = a.body,
-            .b = b.body,
-            .ghost = a.ghost || b.ghost,
-            .moves_a = a.dynamic,
-            .moves_b = b.dynamic};
-  if (!colliders_.may_collide(a, b)) return pair;
-  pair.contacts = pool_.take();
-  return pair;
-}
-
-void ContactSet::merge_candidates() {
-  std::swap(pairs_, old_pairs_);
-  pairs_.clear();
-  const auto key = [](IndexPair pair) { return std::uint64_t{pair.a} << 32 | pair.b; };
-  auto old = old_pairs_.begin();
-  const auto release_below = [&](std::uint64_t limit) {
-    for (; old != old_pairs_.end() && key(old->colliders) < limit; ++old) {
-      if (old->contacts != nullptr) pool_.give_back(old->contacts);
-    }
-  };
-  for (const IndexPair candidate : candidates_) {
-    release_below(key(candidate));
-    pairs_.push_back(old != old_pairs_.end() && old->colliders == candidate ? *old++ : make_pair(candidate));
-  }
-  release_below(~std::uint64_t{0});
-}
-
-double ContactSet::summarise(Pair& pair) {
-  const PairContacts& contacts = *pair.contacts;
-  double overlap = 0;
-  pair.near_points = 0;
-  pair.several = contacts.count > 1;
-  for (int i = 0; i < contacts.count; ++i) {
-    overlap = std::max(overlap, -contacts[i].least_gap());
-    if (contacts[i].least_gap() <= contacts.margin) pair.near_points = static_cast<std::uint8_t>(contacts[i].count);
-  }
-  return pair.ghost ? 0 : overlap;
-}
-
-double ContactSet::search(const Poses& poses, std::span<const std::uint8_t> still, ThreadPool& pool, StageClock& clock,
-                          bool& has_blows) {
+double ContactSearch::search(ContactCache& cache, const Poses& poses, std::span<const std::uint8_t> still,
+                             ThreadPool& pool, PhaseClock& clock, bool& has_fast_impacts) {
   constexpr std::size_t ahead = 6;
   update_bounds(poses, pool);
   broad_phase_->find_pairs(bounds_, pool, candidates_);
   drop_distant_candidates(pool);
-  merge_candidates();
-  clock.lap(Stage::broad_phase);
+  cache.set_pairs(candidates_, colliders_);
+  const std::span<NearPair> pairs = cache.pairs();
+  clock.lap(Phase::broad_phase);
   const SearchResult result =
-      reduce<SearchResult>(pool, pairs_.size(), pair_grain, [&](std::size_t i, SearchResult& partial) {
-        Pair& pair = pairs_[i];
+      reduce<SearchResult>(pool, pairs.size(), pair_grain, [&](std::size_t i, SearchResult& partial) {
+        NearPair& pair = pairs[i];
         if (pair.contacts == nullptr || (still[pair.a] != 0 && still[pair.b] != 0)) return;
         // Only within this block: the next one may be another thread's.
-        if (i % pair_grain + ahead < pair_grain && i + ahead < pairs_.size()) prefetch(pairs_[i + ahead]);
+        if (i % pair_grain + ahead < pair_grain && i + ahead < pairs.size()) prefetch(pairs[i + ahead]);
         const auto [a, b] = pair.colliders;
-        const bool is_blow =
-            update_pair(*pair.contacts, colliders_.all[a], colliders_.all[b], colliders_, poses, jolts_[a] + jolts_[b]);
-        partial.merge({summarise(pair), is_blow && !pair.ghost});
+        const bool is_fast_impact = update_pair(*pair.contacts, colliders_.all[a], colliders_.all[b], colliders_, poses,
+                                                extra_margins_[a] + extra_margins_[b]);
+        partial.merge({pair.summarise(), is_fast_impact && !pair.ghost});
       });
-  if (has_seams_) join_tiles_under_bodies(poses, still);
-  clock.lap(Stage::narrow_phase);
-  has_blows = result.has_blows;
+  if (has_seams_) join_tiles_under_bodies(cache, poses, still);
+  clock.lap(Phase::narrow_phase);
+  has_fast_impacts = result.has_fast_impacts;
   return result.overlap;
 }
 
-// A ball cannot tip over a seam, so it is left to remove_seam_contacts, as are swept contacts and compounds.
-void ContactSet::join_tiles_under_bodies(const Poses& poses, std::span<const std::uint8_t> still) {
+// A ball cannot tip over a seam, so it is left to remove_seam_contacts, as are predicted contacts and compounds.
+void ContactSearch::join_tiles_under_bodies(ContactCache& cache, const Poses& poses,
+                                            std::span<const std::uint8_t> still) {
   on_tiles_.clear();
-  for (Pair& pair : pairs_) {
+  for (NearPair& pair : cache.pairs()) {
     if (pair.moves_a == pair.moves_b || pair.near_points == 0 || pair.ghost ||
         still[pair.moves_a ? pair.a : pair.b] != 0)
       continue;
     const Collider &a = colliders_.all[pair.colliders.a], &b = colliders_.all[pair.colliders.b];
-    if ((pair.moves_a ? a : b).ball || a.shape->assembly || b.shape->assembly || pair.contacts->first.swept) continue;
+    if ((pair.moves_a ? a : b).ball || a.shape->assembly || b.shape->assembly || pair.contacts->first.predicted)
+      continue;
     on_tiles_.emplace_back(pair.moves_a ? pair.colliders.a : pair.colliders.b, &pair);
   }
   std::sort(on_tiles_.begin(), on_tiles_.end());
   for (auto begin = on_tiles_.begin(), end = begin; begin != on_tiles_.end(); begin = end) {
     for (tiles_.clear(); end != on_tiles_.end() && end->first == begin->first; ++end) {
-      const Pair& pair = *end->second;
+      const NearPair& pair = *end->second;
       tiles_.push_back({&colliders_.all[end->first],
                         &colliders_.all[pair.moves_a ? pair.colliders.b : pair.colliders.a], pair.contacts});
     }
     if (tiles_.size() < 2 || !join_tiles(tiles_, colliders_, poses)) continue;
-    std::for_each(begin, end, [](const auto& entry) { summarise(*entry.second); });
+    std::for_each(begin, end, [](const auto& entry) { entry.second->summarise(); });
   }
 }
 
 // Returns whether any body's margin has to grow.
-bool ContactSet::pass_on_blows(const Poses& poses) {
+bool ContactSearch::widen_margins_of_struck(const ContactCache& cache, const Poses& poses) {
   bool grew = false;
-  for (const Pair& pair : pairs_) {
+  for (const NearPair& pair : cache.pairs()) {
     if (pair.near_points == 0 || pair.ghost) continue;
     const auto pass = [&](std::uint32_t from, std::uint32_t to) {
       const Collider &striker = colliders_.all[from], &struck = colliders_.all[to];
-      const double reach = std::max(jolts_[from], blow_travel(striker, struck, colliders_, poses));
-      if (!struck.dynamic || reach <= struck.thickness || reach <= 2 * jolts_[to]) return;
-      jolts_[to] = reach;
+      const double reach = std::max(extra_margins_[from], travel_when_struck(striker, struck, colliders_, poses));
+      if (!struck.dynamic || reach <= struck.thickness || reach <= 2 * extra_margins_[to]) return;
+      extra_margins_[to] = reach;
       grew = true;
     };
     pass(pair.colliders.a, pair.colliders.b);
@@ -188,25 +152,25 @@ bool ContactSet::pass_on_blows(const Poses& poses) {
 
 // Margins come from the velocities before the step. A body that a fast one strikes within it could be carried through
 // its own neighbours, so it is searched again with a margin for that, and so are a few more along the row.
-double ContactSet::update(const Poses& poses, std::span<const std::uint8_t> still, ThreadPool& pool,
-                          StageClock& clock) {
+double ContactSearch::update(ContactCache& cache, const Poses& poses, std::span<const std::uint8_t> still,
+                             ThreadPool& pool, PhaseClock& clock) {
   constexpr int max_rounds = 4;
   if (!may_touch_) return 0;
-  bool has_blows = false, unused = false;
-  double overlap = search(poses, still, pool, clock, has_blows);
-  if (!has_blows) return overlap;
-  for (int round = 0; round < max_rounds && pass_on_blows(poses); ++round) {
-    overlap = search(poses, std::vector<std::uint8_t>(still.size()), pool, clock, unused);
+  bool has_fast_impacts = false, unused = false;
+  double overlap = search(cache, poses, still, pool, clock, has_fast_impacts);
+  if (!has_fast_impacts) return overlap;
+  for (int round = 0; round < max_rounds && widen_margins_of_struck(cache, poses); ++round) {
+    overlap = search(cache, poses, std::vector<std::uint8_t>(still.size()), pool, clock, unused);
   }
-  std::fill(jolts_.begin(), jolts_.end(), 0);
+  std::fill(extra_margins_.begin(), extra_margins_.end(), 0);
   return overlap;
 }
 
-void ContactSet::list(const Poses& poses, std::span<const std::uint8_t> still, std::vector<ContactLink>& solid,
-                      std::vector<ContactLink>& ghosts) {
+void ContactSearch::list(ContactCache& cache, const Poses& poses, std::span<const std::uint8_t> still,
+                         std::vector<ContactLink>& solid, std::vector<ContactLink>& ghosts) const {
   solid.clear();
   ghosts.clear();
-  for (const Pair& pair : pairs_) {
+  for (const NearPair& pair : cache.pairs()) {
     if (pair.near_points == 0 || (still[pair.a] != 0 && still[pair.b] != 0)) continue;
     std::vector<ContactLink>& links = pair.ghost ? ghosts : solid;
     if (!pair.several) {
@@ -221,12 +185,5 @@ void ContactSet::list(const Poses& poses, std::span<const std::uint8_t> still, s
   }
   if (has_seams_) remove_seam_contacts(solid, colliders_, poses.kinematics);
 }
-
-void ContactSet::clear() {
-  candidates_.clear();
-  merge_candidates();
-}
-
-ContactSet::Pair& ContactSet::append(IndexPair colliders) { return pairs_.emplace_back(make_pair(colliders)); }
 
 }  // namespace physim

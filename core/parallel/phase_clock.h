@@ -6,29 +6,29 @@
 
 namespace physim {
 
-enum class Stage { forces, listing, solving, integrating, projecting, broad_phase, narrow_phase, ledger };
+enum class Phase { forces, listing, solving, integrating, projecting, broad_phase, narrow_phase, ledger };
 
-constexpr std::array<std::string_view, 8> stage_names{"forces",     "constraint set-up", "solver",       "integration",
+constexpr std::array<std::string_view, 8> phase_names{"forces",     "constraint set-up", "solver",       "integration",
                                                       "projection", "broad phase",       "narrow phase", "ledger"};
 
-// Wall time by stage. A clock that is off costs one branch.
-class StageClock {
+// Wall time by phase of the step. A clock that is off costs one branch.
+class PhaseClock {
  public:
-  explicit StageClock(bool on) : on_(on) {}
+  explicit PhaseClock(bool on) : on_(on) {}
 
   bool is_on() const { return on_; }
   void start() {
     if (on_) last_ = Clock::now();
   }
   // Books the time since the last call.
-  void lap(Stage stage) {
+  void lap(Phase phase) {
     if (!on_) return;
     const Clock::time_point now = Clock::now();
-    seconds[static_cast<std::size_t>(stage)] += std::chrono::duration<double>(now - last_).count();
+    seconds[static_cast<std::size_t>(phase)] += std::chrono::duration<double>(now - last_).count();
     last_ = now;
   }
 
-  std::array<double, stage_names.size()> seconds{};
+  std::array<double, phase_names.size()> seconds{};
 
  private:
   using Clock = std::chrono::steady_clock;

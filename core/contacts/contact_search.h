@@ -1,0 +1,48 @@
+#pragma once
+
+#include "core/constraints/constraint_set.h"
+#include "core/contacts/contact_cache.h"
+#include "core/contacts/tiles.h"
+#include "core/parallel/phase_clock.h"
+
+namespace physim {
+
+// Brings a cache of contacts up to date with the bodies' poses. What it keeps itself changes only its speed.
+class ContactSearch {
+ public:
+  explicit ContactSearch(const Colliders& colliders);
+
+  // Finds the contacts for a step from these poses, and returns the deepest overlap. `still` is by body: the pairs of
+  // two such bodies are left as they are.
+  double update(ContactCache& cache, const Poses& poses, std::span<const std::uint8_t> still, ThreadPool& pool,
+                PhaseClock& clock);
+
+  // The contacts that may push in the next step, or the ghosts' that may overlap, but for those of two still bodies.
+  void list(ContactCache& cache, const Poses& poses, std::span<const std::uint8_t> still,
+            std::vector<ContactLink>& solid, std::vector<ContactLink>& ghosts) const;
+
+ private:
+  struct Ball {
+    Vec3 center;
+    double radius;
+  };
+
+  double search(ContactCache& cache, const Poses& poses, std::span<const std::uint8_t> still, ThreadPool& pool,
+                PhaseClock& clock, bool& has_fast_impacts);
+  void join_tiles_under_bodies(ContactCache& cache, const Poses& poses, std::span<const std::uint8_t> still);
+  bool widen_margins_of_struck(const ContactCache& cache, const Poses& poses);
+  void update_bounds(const Poses& poses, ThreadPool& pool);
+  void drop_distant_candidates(ThreadPool& pool);
+
+  const Colliders& colliders_;
+  std::unique_ptr<BroadPhase> broad_phase_;
+  bool may_touch_ = false, has_seams_ = false;
+  std::vector<Aabb> bounds_;
+  std::vector<Ball> balls_;
+  std::vector<IndexPair> candidates_;
+  std::vector<std::pair<std::uint32_t, NearPair*>> on_tiles_;  // with the dynamic collider
+  std::vector<TilePair> tiles_;
+  std::vector<double> extra_margins_;  // by collider: how far an impact within the next step may carry it
+};
+
+}  // namespace physim
