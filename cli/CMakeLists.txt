@@ -3,6 +3,8 @@ find_package(nlohmann_json REQUIRED)
 
 file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS *.cpp)
 add_executable(physim ${cli_sources})
+compile_by_folder(physim)
+precompile(physim REUSE_FROM physim_io)
 target_link_libraries(physim PRIVATE physim_io CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 # The program carries the scripts behind `physim plot`, so that it plots wherever it is put.

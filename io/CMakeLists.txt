@@ -6,6 +6,8 @@ pkg_check_modules(MUPARSER REQUIRED IMPORTED_TARGET muparser)
 
 file(GLOB_RECURSE io_sources CONFIGURE_DEPENDS *.cpp)
 add_library(physim_io STATIC ${io_sources})
+compile_by_folder(physim_io)
+precompile(physim_io PRIVATE ${standard_headers} <filesystem> <fstream> <set> <unordered_map>)
 target_include_directories(physim_io SYSTEM PUBLIC ${HDF5_INCLUDE_DIRS})
 target_link_libraries(physim_io PUBLIC physim_core fmt::fmt Threads::Threads)
 target_link_libraries(physim_io PRIVATE ${HDF5_HL_LIBRARIES} ${HDF5_LIBRARIES} ${YAML_CPP_LIBRARY} PkgConfig::MUPARSER)

@@ -23,13 +23,27 @@ FILES_PER_UNIT = 30
 Flags = tuple[str, ...]
 
 
+def sources_of(unit: Path, build: Path) -> list[Path]:
+    """A unit that the build wrote stands for the files that it includes."""
+    if not unit.is_relative_to(build):
+        return [unit]
+    return [Path(name) for name in re.findall(r'^#include "(.+\.cpp)"', unit.read_text(), re.MULTILINE)]
+
+
+def flags_of(command: str) -> Flags:
+    """Those that clang-tidy can use, which a header precompiled by another compiler is not."""
+    words = shlex.split(command)
+    flags = words[1 : words.index("-o")]
+    return tuple(flags[: flags.index("-Winvalid-pch")] if "-Winvalid-pch" in flags else flags)
+
+
 def files_by_flags(build: Path, wanted: list[Path]) -> dict[Flags, list[Path]]:
     groups: dict[Flags, list[Path]] = defaultdict(list)
     entries = json.loads((build / "compile_commands.json").read_text())
     for entry in sorted(entries, key=lambda entry: str(entry["file"])):
-        words, file = shlex.split(entry["command"]), Path(entry["file"])
-        if any(file.is_relative_to(path) for path in wanted):
-            groups[tuple(words[1 : words.index("-o")])].append(file)
+        for file in sources_of(Path(entry["file"]), build):
+            if any(file.is_relative_to(path) for path in wanted):
+                groups[flags_of(entry["command"])].append(file)
     return groups
 
 
@@ -67,7 +81,7 @@ def findings(flags: Flags, files: list[Path]) -> str:
 
 
 def main() -> int:
-    groups = files_by_flags(Path(sys.argv[1]), [Path(path).resolve() for path in sys.argv[2:]] or [ROOT])
+    groups = files_by_flags(Path(sys.argv[1]).resolve(), [Path(path).resolve() for path in sys.argv[2:]] or [ROOT])
     batches = [
         (flags, files[start : start + FILES_PER_UNIT])
         for flags, files in groups.items()

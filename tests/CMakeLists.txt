@@ -2,9 +2,11 @@ find_package(Catch2 REQUIRED)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(test_support STATIC ${support_sources})
-target_link_libraries(test_support PUBLIC physim_core Catch2::Catch2)
+target_link_libraries(test_support PUBLIC physim_core Catch2::Catch2WithMain)
 target_compile_options(test_support PUBLIC -O1)
 target_compile_definitions(test_support PUBLIC CATCH_CONFIG_FAST_COMPILE PHYSIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+compile_by_folder(test_support)
+precompile(test_support PRIVATE ${standard_headers} <filesystem> <catch2/catch.hpp>)
 
 # One program per folder of C++ tests: tests/unit/geometry becomes test_unit_geometry.
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp)
@@ -18,8 +20,13 @@ foreach(source ${test_sources})
       target_link_libraries(${program} PRIVATE physim_io)
     endif()
     add_test(NAME ${folder} COMMAND ${program})
+    list(APPEND programs ${program})
   endif()
   target_sources(${program} PRIVATE ${source})
+endforeach()
+foreach(program ${programs})
+  compile_by_folder(${program})
+  precompile(${program} REUSE_FROM test_support)
 endforeach()
 
 # The yardsticks of bench/recording.py and bench/loading.py, which are linked to their libraries as physim is.
