@@ -1,6 +1,7 @@
 #include "core/broadphase/cached_broad_phase.h"
 
 #include <algorithm>
+#include <cassert>
 #include <numeric>
 
 namespace physim {
@@ -11,7 +12,7 @@ constexpr double calls_ahead = 6;       // of steady travel that a box leaves ro
 constexpr std::uint64_t patience = 32;  // calls between looks at whether a box has become too roomy
 
 bool is_bounded(const Aabb& box) {
-  constexpr double limit = 1e30;  // within single precision
+  constexpr double limit = 1e30;  // m: sums of such coordinates still fit the single precision of a BoxTree
   return contains({{-limit, -limit, -limit}, {limit, limit, limit}}, box);
 }
 
@@ -50,6 +51,7 @@ void CachedBroadPhase::find_pairs(std::span<const Aabb> bounds, ThreadPool& pool
     merge_found();
   }
   select_overlapping(bounds, pool, pairs);
+  assert(std::is_sorted(pairs.begin(), pairs.end()));
 }
 
 // Returns whether the set of bounded items has changed.
@@ -118,7 +120,8 @@ void CachedBroadPhase::search_unbounded(Pairs& found) const {
 void CachedBroadPhase::sort_found() {
   fresh_.clear();
   for (const Pairs& found : found_) fresh_.insert(fresh_.end(), found.begin(), found.end());
-  if (fresh_.size() * 16 < boxes_.size()) {
+  constexpr std::size_t few = 16;  // with more boxes than this to a pair, clearing the counts costs more than sorting
+  if (fresh_.size() * few < boxes_.size()) {
     std::sort(fresh_.begin(), fresh_.end());
     return;
   }

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cassert>
 
 #include "core/broadphase/cached_broad_phase.h"
 #include "core/broadphase/item_lists.h"
@@ -16,6 +17,9 @@ class Grid final : public CachedBroadPhase {
 
  private:
   static constexpr int level_count = 16;
+  static constexpr double farthest_cell = 1e15;     // indices up to here are exact, as doubles and as integers
+  static constexpr double width_round_off = 1e-12;  // so that a search reaches the corner of the widest item
+  static constexpr double cell_over_median = 1.5;   // items of one size differ this much in width as they turn
   struct Cell {
     std::array<std::int64_t, 3> index;
     int level;
@@ -30,7 +34,8 @@ class Grid final : public CachedBroadPhase {
 
   Cell cell_at(const Vec3& point, int level) const {
     const auto index = [&](double x) {
-      return static_cast<std::int64_t>(std::floor(std::clamp(x / levels_[level].cell_size, -1e15, 1e15)));
+      return static_cast<std::int64_t>(
+          std::floor(std::clamp(x / levels_[level].cell_size, -farthest_cell, farthest_cell)));
     };
     return {{index(point.x), index(point.y), index(point.z)}, level};
   }
@@ -45,7 +50,7 @@ class Grid final : public CachedBroadPhase {
     const double width = longest_side(boxes_[item]);
     int level = 0;
     while (level + 1 < level_count && levels_[level].cell_size < width) ++level;
-    levels_[level].widest = std::max(levels_[level].widest, width * (1 + 1e-12));
+    levels_[level].widest = std::max(levels_[level].widest, width * (1 + width_round_off));
     ++levels_[level].count;
     cells_[item] = cell_at(boxes_[item].lower, level);
     bins_.move(item, bin_of(cells_[item]));
@@ -59,7 +64,7 @@ class Grid final : public CachedBroadPhase {
     if (widths.empty()) return 1;
     const auto median = widths.begin() + widths.size() / 2;
     std::nth_element(widths.begin(), median, widths.end());
-    return *median > 0 ? 1.5 * *median : 1;
+    return *median > 0 ? cell_over_median * *median : 1;
   }
 
   void rebuild() override {
@@ -77,6 +82,7 @@ class Grid final : public CachedBroadPhase {
 
   void update() override {
     for (const std::uint32_t item : moved_) {
+      assert(levels_[cells_[item].level].count > 0);
       --levels_[cells_[item].level].count;
       file(item);
     }

@@ -55,7 +55,8 @@ double upper_density(double kilometres) {
 }  // namespace
 
 double standard_density(double altitude) {
-  if (altitude > 1e3 * upper_rows[0][0]) return upper_density(altitude / 1e3);
+  constexpr double kilometre = 1e3;  // m
+  if (altitude > kilometre * upper_rows[0][0]) return upper_density(altitude / kilometre);
   static const std::array<Layer, 7> layers = stack_layers();
   constexpr double lowest = -5e3;  // m, where the standard ends
   if (altitude < lowest) altitude = lowest;

@@ -36,7 +36,8 @@ double require_within(double value, double low, double high, const std::string& 
 Heading require_heading(const Vec3& forward, const Vec3& up) {
   const Vec3 ahead = require_direction(forward, "forward"), raised = require_direction(up, "up");
   const Vec3 square = raised - dot(raised, ahead) * ahead;
-  if (length(square) < 1e-6) throw SceneError("up", "'up' is parallel to 'forward'");
+  constexpr double least_sine = 1e-6;  // below it, the rounding of typed numbers would decide which way is up
+  if (length(square) < least_sine) throw SceneError("up", "'up' is parallel to 'forward'");
   return {ahead, normalized(square)};
 }
 

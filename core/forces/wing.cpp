@@ -14,13 +14,14 @@ namespace physim {
 namespace {
 
 constexpr double stall_width = 15 * pi / 180;  // rad, over which the flow separates beyond a table's end
+constexpr double rounded_pi_excess = 1e-3;     // rad: leaves room for a table that ends at 3.142
 constexpr double plate_normal_force = 2;       // the coefficient of a long flat plate, square to the flow
 
 LookupTable angle_table(const TableRows& rows, const std::string& key) {
   LookupTable table(rows, key);
   if (rows.size() < 2) throw SceneError(key, fmt::format("the table '{}' needs two rows at least", key));
   const double widest = std::max(-table.first_x(), table.last_x());
-  if (widest > pi + 1e-3) {  // leaves room for 3.1416
+  if (widest > pi + rounded_pi_excess) {
     throw SceneError(
         key,
         fmt::format(

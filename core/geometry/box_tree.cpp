@@ -1,11 +1,14 @@
 #include "core/geometry/box_tree.h"
 
 #include <algorithm>
+#include <cassert>
 #include <limits>
 
 namespace physim {
 namespace {
 
+// Relative errors by which a box is widened, so that no ray misses it: of its single-precision sides, and of the ray.
+constexpr double float_round_off = 2e-7, ray_start_round_off = 1e-12;
 constexpr float far = std::numeric_limits<float>::infinity();
 
 // A point among most of the boxes, which a few strays do not move.
@@ -64,6 +67,7 @@ std::size_t BoxTree::split(std::span<Entry> entries, bool evenly) {
 }
 
 std::uint32_t BoxTree::add_node(std::span<const Aabb> boxes, std::span<Entry> entries, std::uint32_t place, int depth) {
+  assert(depth < max_depth);
   const auto index = static_cast<std::uint32_t>(nodes_.size());
   const Floats none = _mm_set1_ps(far);
   nodes_.push_back({{none, none, none}, {-none, -none, -none}, {}, place, 0, 0});
@@ -80,12 +84,12 @@ std::uint32_t BoxTree::add_node(std::span<const Aabb> boxes, std::span<Entry> en
     groups[count] = largest.subspan(first);
     largest = largest.first(first);
   }
-  for (int slot = 0; slot < count; ++slot) {
-    const std::uint32_t here = 4 * index + slot;
-    const bool single = groups[slot].size() == 1;
-    const std::uint32_t child = single ? groups[slot][0].item : add_node(boxes, groups[slot], here, depth + 1);
-    nodes_[index].child[slot] = child;
-    (single ? nodes_[index].item_slots : nodes_[index].node_slots) |= 1 << slot;
+  for (int i = 0; i < count; ++i) {
+    const std::uint32_t here = 4 * index + i;
+    const bool single = groups[i].size() == 1;
+    const std::uint32_t child = single ? groups[i][0].item : add_node(boxes, groups[i], here, depth + 1);
+    nodes_[index].child[i] = child;
+    (single ? nodes_[index].item_mask : nodes_[index].node_mask) |= 1 << i;
     if (single) places_[child] = here;
     fill(here, single ? rounded(boxes[child]) : enclosure(nodes_[child]));
   }
@@ -116,14 +120,15 @@ void BoxTree::move(std::uint32_t item, const Aabb& box) {
   }
 }
 
-unsigned BoxTree::crossed_slots(const Node& node, const Vec3& origin, const Vec3& direction, double limit) const {
+unsigned BoxTree::crossed_children(const Node& node, const Vec3& origin, const Vec3& direction, double limit) const {
   const Vec3 start = origin - origin_;
-  unsigned slots = 0;
-  for (int slot = 0; slot < 4; ++slot) {
+  unsigned crossed = 0;
+  for (int i = 0; i < 4; ++i) {
     double enter = 0, leave = limit;
     for (int axis = 0; axis < 3; ++axis) {
-      const double lower = node.lower[axis][slot], upper = node.upper[axis][slot];
-      const double round_off = 2e-7 * (std::abs(lower) + std::abs(upper)) + 1e-12 * std::abs(start[axis]);
+      const double lower = node.lower[axis][i], upper = node.upper[axis][i];
+      const double round_off =
+          float_round_off * (std::abs(lower) + std::abs(upper)) + ray_start_round_off * std::abs(start[axis]);
       const double below = lower - round_off - start[axis], above = upper + round_off - start[axis];
       if (direction[axis] != 0) {
         enter = std::max(enter, (direction[axis] > 0 ? below : above) / direction[axis]);
@@ -132,9 +137,9 @@ unsigned BoxTree::crossed_slots(const Node& node, const Vec3& origin, const Vec3
         leave = -1;
       }
     }
-    if (enter <= leave) slots |= 1U << slot;
+    if (enter <= leave) crossed |= 1U << i;
   }
-  return slots;
+  return crossed;
 }
 
 }  // namespace physim

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <bit>
+#include <cassert>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -39,7 +40,7 @@ class BoxTree {
   // The items whose boxes a ray may meet within `limit`, which the visitor may shorten as it goes.
   template <class Visit>
   void for_each_on_ray(const Vec3& origin, const Vec3& direction, const double& limit, const Visit& visit) const {
-    descend([&](const Node& node) { return crossed_slots(node, origin, direction, limit); }, visit);
+    descend([&](const Node& node) { return crossed_children(node, origin, direction, limit); }, visit);
   }
 
  private:
@@ -49,9 +50,9 @@ class BoxTree {
   };
   struct alignas(64) Node {
     Floats lower[3], upper[3];
-    std::array<std::uint32_t, 4> child;   // a node or an item
-    std::uint32_t place;                  // 4 x its parent + its slot there
-    std::uint8_t node_slots, item_slots;  // bit masks
+    std::array<std::uint32_t, 4> child;  // a node or an item
+    std::uint32_t place;                 // 4 x its parent + its index among the children
+    std::uint8_t node_mask, item_mask;   // which children are nodes, and which items
   };
   struct Entry {
     std::array<float, 3> center;
@@ -60,18 +61,19 @@ class BoxTree {
   static constexpr int max_depth = 48;
 
   template <class Test, class Visit>
-  void descend(const Test& slots_hit, const Visit& visit) const {
+  void descend(const Test& children_hit, const Visit& visit) const {
     if (nodes_.empty()) return;
     std::array<std::uint32_t, 3 * max_depth + 4> stack;
     stack[0] = 0;
     for (int size = 1; size > 0;) {
+      assert(size + 3 <= static_cast<int>(stack.size()));
       const Node& node = nodes_[stack[--size]];
-      const unsigned hit = slots_hit(node), inner = hit & node.node_slots;
-      for (int slot = 0; slot < 4; ++slot) {
-        stack[size] = node.child[slot];
-        size += static_cast<int>(inner >> slot & 1);
+      const unsigned hit = children_hit(node), inner = hit & node.node_mask;
+      for (int i = 0; i < 4; ++i) {
+        stack[size] = node.child[i];
+        size += static_cast<int>(inner >> i & 1);
       }
-      for (unsigned rest = hit & node.item_slots; rest != 0; rest &= rest - 1) {
+      for (unsigned rest = hit & node.item_mask; rest != 0; rest &= rest - 1) {
         visit(node.child[std::countr_zero(rest)]);
       }
     }
@@ -84,7 +86,7 @@ class BoxTree {
     };
     return {offset(box.lower), offset(box.upper)};
   }
-  unsigned crossed_slots(const Node& node, const Vec3& origin, const Vec3& direction, double limit) const;
+  unsigned crossed_children(const Node& node, const Vec3& origin, const Vec3& direction, double limit) const;
   static std::size_t split(std::span<Entry> entries, bool evenly);
   static Rounded enclosure(const Node& node);
   void fill(std::uint32_t place, const Rounded& box);

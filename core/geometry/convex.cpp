@@ -7,6 +7,8 @@
 namespace physim {
 namespace {
 
+constexpr double warped_face_cosine = 0.999;  // a face of a warped hull that is this level outranks its edges' slopes
+
 void enclose(Convex& convex, std::span<const Vec3> vertices) {
   Aabb box{vertices[0], vertices[0]};
   for (const Vec3& vertex : vertices) box = merged(box, {vertex, vertex});
@@ -105,7 +107,7 @@ Facing facing(const Convex& convex, const Vec3& direction) {
       const Topology::Edge& other = convex.topology->edges[link.edge];
       const int face = other.from == top ? other.left : other.right;
       const double alignment = dot(convex.normals()[face], direction);
-      if (alignment > std::max(found.alignment, 0.999)) found = {best, face, alignment};
+      if (alignment > std::max(found.alignment, warped_face_cosine)) found = {best, face, alignment};
     }
   }
   return found;

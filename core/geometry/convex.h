@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cassert>
 
 #include "core/geometry/polytope.h"
 #include "core/math/aabb.h"
@@ -51,8 +52,9 @@ struct Convex {
   std::array<Vec3, 8> own;  // the core's vertices, unless it is a hull's; after a triangle's, its two normals
 };
 
-// The core's vertex that lies farthest along a direction. Not for a cylinder or half space.
+// The core's vertex that lies farthest along a direction. It is 0 for a cylinder, which has none.
 PHYSIM_INLINE int extreme_vertex(const Convex& convex, const Vec3& direction) {
+  assert(convex.type != ConvexType::half_space);
   switch (convex.type) {
     case ConvexType::capsule:
       return direction.y > 0 ? 1 : 0;
@@ -76,6 +78,7 @@ PHYSIM_INLINE Vec3 extreme_rim_point(const Convex& cylinder, const Vec3& directi
 
 // How far the surface reaches along a unit direction. Not for a half space.
 PHYSIM_INLINE double extent(const Convex& convex, const Vec3& direction) {
+  assert(convex.type != ConvexType::half_space);
   if (convex.type > ConvexType::box) return dot(direction, convex.vertices()[extreme_vertex(convex, direction)]);
   if (convex.type == ConvexType::cylinder) return dot(direction, extreme_rim_point(convex, direction));
   return dot(abs_each(direction), convex.half) + convex.rounding;

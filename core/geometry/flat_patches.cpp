@@ -8,7 +8,13 @@
 namespace physim {
 namespace {
 
-constexpr std::size_t fewest_to_join = 8;
+constexpr std::size_t fewest_to_join = 8;  // fewer triangles cost no more than their polygon
+constexpr double straight_sine = 1e-12;    // an outline that turns by less has no corner there
+constexpr double plane_cells = 1e9;        // in a unit of a plane's normal, or of its offset over the mesh's size
+
+// Meshes are full of round numbers and of rows along the axes. These values are neither, and so cause no ties.
+constexpr double slant_u = 0.8317, slant_v = 0.5552, nearly_half = 0.4999, cell_shift = 0.318;
+constexpr Vec3 slanted_up{0.3713, 0.8317, 0.4127};
 
 struct Member {
   std::uint64_t plane;  // equal for coplanar triangles
@@ -29,7 +35,7 @@ struct Moments {
   }
   void operator+=(const Moments& other) { *this = {area + other.area, first + other.first, second + other.second}; }
   bool matches(const Moments& other) const {
-    constexpr double tolerance = 1e-11;
+    constexpr double tolerance = 1e-11;  // the round-off in a sum over a million triangles
     return std::abs(area - other.area) <= tolerance * area && std::abs(second - other.second) <= tolerance * second &&
            length(first - other.first) <= tolerance * std::sqrt(area * second);
   }
@@ -64,7 +70,7 @@ class PatchFinder {
 
   // Andrew's monotone chain, along a slanted direction so that rows of points do not tie.
   std::vector<Vec3> convex_outline(std::vector<Vec3> points) const {
-    const Vec3 along = 0.8317 * u_ + 0.5552 * v_;
+    const Vec3 along = slant_u * u_ + slant_v * v_;
     const auto key = [&](const Vec3& p) { return std::array{dot(p - origin_, along), p.x, p.y, p.z}; };
     std::sort(points.begin(), points.end(), [&](const Vec3& p, const Vec3& q) { return key(p) < key(q); });
     std::vector<Vec3> outline;
@@ -73,7 +79,7 @@ class PatchFinder {
       for (const Vec3& point : points) {
         for (; outline.size() >= base + 2; outline.pop_back()) {
           const Vec3 side = outline.back() - outline[outline.size() - 2], chord = point - outline[outline.size() - 2];
-          if (dot(cross(side, chord), normal_) > 1e-12 * length_squared(chord)) break;
+          if (dot(cross(side, chord), normal_) > straight_sine * length_squared(chord)) break;
         }
         outline.push_back(point);
       }
@@ -98,7 +104,7 @@ class PatchFinder {
     }
     const Vec3 size = box.upper - box.lower;
     const int axis = size.x >= size.y && size.x >= size.z ? 0 : size.y >= size.z ? 1 : 2;
-    const double middle = box.lower[axis] + 0.4999 * size[axis];
+    const double middle = box.lower[axis] + nearly_half * size[axis];
     const auto is_below = [&](const Member& member) { return center_of(member)[axis] < middle; };
     const std::size_t count = std::stable_partition(members.begin(), members.end(), is_below) - members.begin();
     return count > 0 && count < members.size() ? count : members.size() / 2;
@@ -145,10 +151,11 @@ std::vector<Member> sort_by_plane(std::span<const Vec3> vertices, std::span<cons
   members.reserve(triangles.size());
   for (const auto& [a, b, c] : triangles) {
     Vec3 normal = normalized(cross(vertices[b] - vertices[a], vertices[c] - vertices[a]));
-    if (dot(normal, Vec3{0.3713, 0.8317, 0.4127}) < 0) normal = -normal;
+    if (dot(normal, slanted_up) < 0) normal = -normal;
     std::uint64_t hash = 0;
     for (const double value : {normal.x, normal.y, normal.z, dot(normal, vertices[a] - origin) / size}) {
-      hash = (std::rotl(hash, 29) + static_cast<std::uint64_t>((value + 2) * 1e9 + 0.318)) * 0x9e3779b97f4a7c15;
+      hash = (std::rotl(hash, 29) + static_cast<std::uint64_t>((value + 2) * plane_cells + cell_shift)) *
+             0x9e3779b97f4a7c15;
     }
     members.push_back({hash, static_cast<std::uint32_t>(members.size())});
   }

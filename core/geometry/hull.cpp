@@ -2,6 +2,7 @@
 #include <libqhull_r/qhull_ra.h>
 
 #include <algorithm>
+#include <cassert>
 #include <cstdio>
 #include <memory>
 #include <numeric>
@@ -12,6 +13,11 @@
 
 namespace physim {
 namespace {
+
+constexpr double least_height_share = 1e-6;  // of the extent: a thinner hull is a flat one, with rounded vertices
+constexpr double crease_share = 2e-5;        // of the extent: the creases that rounding to six digits leaves are lower
+constexpr double crease_share_of_height = 1e-3;  // so that flattening does not change the shape of a thin hull
+constexpr double plane_face_sine = 1e-11;        // corners that leave a face's plane by less are in it, to round-off
 
 using Faces = std::vector<std::vector<int>>;
 
@@ -39,7 +45,7 @@ UnitCloud unit_cloud(std::span<const Vec3> points) {
   const auto height = [&](const Vec3& p) { return std::abs(dot(p - origin, normal)); };
   const double extent = length(first);
   UnitCloud cloud{.height = height(farthest(points, height)) / extent};
-  if (!(cloud.height > 1e-6)) {
+  if (!(cloud.height > least_height_share)) {
     throw SceneError("vertices", "the hull is flat: its vertices all lie in one plane");
   }
   for (const Vec3& point : points) {
@@ -92,7 +98,7 @@ bool is_warped(const Hull& hull) {
     const auto corners = hull.topology.corners(face);
     for (const int corner : corners) {
       const Vec3 span = hull.vertices[corner] - hull.vertices[corners[0]];
-      if (std::abs(dot(span, hull.normals[face])) > 1e-11 * length(span)) return true;
+      if (std::abs(dot(span, hull.normals[face])) > plane_face_sine * length(span)) return true;
     }
   }
   return false;
@@ -103,7 +109,7 @@ bool is_warped(const Hull& hull) {
 Hull::Hull(std::span<const Vec3> points, Creases creases) {
   UnitCloud cloud = unit_cloud(points);
   // The option C-n merges facets whose centres are within n of each other's planes.
-  const double flatness = std::min(2e-5, 1e-3 * cloud.height);
+  const double flatness = std::min(crease_share, crease_share_of_height * cloud.height);
   Faces faces;
   if (creases == Creases::flatten)
     faces = run_qhull(points, cloud.coordinates, fmt::format("qhull Pp C-{:.1e}", flatness));
@@ -130,6 +136,7 @@ Hull::Hull(std::span<const Vec3> points, Creases creases) {
 }
 
 Hull Hull::polygon(std::span<const Vec3> corners) {
+  assert(corners.size() >= 3);
   std::vector<int> front(corners.size());
   std::iota(front.begin(), front.end(), 0);
   const Vec3 normal = normalized(area_vector(corners, front));

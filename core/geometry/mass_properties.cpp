@@ -7,6 +7,9 @@
 namespace physim {
 namespace {
 
+constexpr double least_volume_share = 1e-12;  // of the tetrahedra's total: what is left when they cancel is round-off
+constexpr double weld_share = 1e-9;           // of the mesh's size: far above round-off, and far below any real edge
+
 // The inertia of mass whose second moment, the integral of r r^T dm, is given.
 Mat3 inertia_of(const Mat3& second_moment) { return trace(second_moment) * Mat3::identity() - second_moment; }
 
@@ -24,7 +27,7 @@ class VolumeIntegrals {
     second_ = second_ + six_volumes * (outer(a, a) + outer(b, b) + outer(c, c) + outer(sum, sum));
   }
 
-  bool is_empty() const { return !(std::abs(volume_) > 1e-12 * unsigned_volume_); }
+  bool is_empty() const { return !(std::abs(volume_) > least_volume_share * unsigned_volume_); }
 
   // A surface wound inside out changes the sign of every integral, which their ratios do not see.
   MassProperties properties(double density) const {
@@ -46,9 +49,9 @@ Aabb enclosure(const std::vector<Vec3>& points) {
   return box;
 }
 
-// One number for all vertices that agree to a billionth of the mesh's size.
+// One number for all vertices that agree to `weld_share`.
 std::vector<std::uint32_t> weld(const std::vector<Vec3>& vertices, const Aabb& box) {
-  const double cell = 1e-9 * length(box.upper - box.lower);
+  const double cell = weld_share * length(box.upper - box.lower);
   std::vector<std::pair<std::array<double, 3>, std::uint32_t>> keys;
   for (const Vec3& vertex : vertices) {
     constexpr double shift = 0.318;  // keeps round coordinates off the cells' borders

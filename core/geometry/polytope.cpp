@@ -65,7 +65,7 @@ int Hull::climb_from_map(const Vec3& direction) const {
 }
 
 void Hull::map_directions() {
-  constexpr int most_to_scan = 24;
+  constexpr int most_to_scan = 24;  // up to here, trying every vertex is faster than climbing
   if (topology.vertex_count <= most_to_scan) return;
   const int side = cells_per_side_ = 1 + static_cast<int>(std::sqrt(topology.vertex_count / 6.0));
   int vertex = paths().edges[0].from;

@@ -58,7 +58,8 @@ std::optional<RayHit> hit_polygon(const Convex& polygon, const Vec3& origin, con
   const double rate = dot(normal, direction), distance = dot(normal, corners[0] - origin) / rate;
   if (!(distance >= 0 && distance < infinity)) return std::nullopt;
   const Vec3 point = origin + distance * direction;
-  const double round_off = 1e-13 * (polygon.reach + length(origin) + distance) * polygon.reach;
+  constexpr double relative_error = 1e-13;  // of the point, with room for a ray that grazes the plane
+  const double round_off = relative_error * (polygon.reach + length(origin) + distance) * polygon.reach;
   const int count = polygon.topology->vertex_count;
   for (int i = 0; i < count; ++i) {
     if (dot(cross(corners[(i + 1) % count] - corners[i], point - corners[i]), normal) < -round_off) return std::nullopt;

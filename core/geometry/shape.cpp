@@ -11,6 +11,8 @@
 namespace physim {
 namespace {
 
+constexpr double degenerate_sine_squared = 1e-20;  // a triangle with a smaller angle has no reliable normal
+
 void check_positive(const char* key, std::initializer_list<double> values) {
   for (const double value : values) {
     if (!(value > 0 && value < infinity)) throw SceneError(key, std::string(key) + " must be positive and finite");
@@ -81,7 +83,7 @@ void add_triangles(const ShapeSpec& spec, const Transform& X_SP, int part, Assem
   std::vector<Corners> triangles = spec.triangles;
   std::erase_if(triangles, [&](const Corners& corners) {
     const Vec3 u = vertices[corners[1]] - vertices[corners[0]], v = vertices[corners[2]] - vertices[corners[0]];
-    return length_squared(cross(u, v)) <= 1e-20 * length_squared(u) * length_squared(v);
+    return length_squared(cross(u, v)) <= degenerate_sine_squared * length_squared(u) * length_squared(v);
   });
   if (triangles.empty()) throw SceneError("triangles", "no triangle of the mesh has any area");
   for (const auto& polygon : extract_flat_patches(vertices, triangles)) {

@@ -1,6 +1,7 @@
 #include "core/math/block_cholesky.h"
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 #include <functional>
 #include <queue>
@@ -113,6 +114,7 @@ void BlockCholesky::set_to_identity() {
 
 Mat6& BlockCholesky::off_diagonal(int first, int second) {
   const auto begin = later_.begin() + start_[rank_[first]], end = later_.begin() + start_[rank_[first] + 1];
+  assert(std::binary_search(begin, end, rank_[second]));  // an analysed edge, in the order of elimination
   return blocks_[std::lower_bound(begin, end, rank_[second]) - later_.begin()];
 }
 
@@ -125,6 +127,7 @@ void BlockCholesky::eliminate(int rank) {
     int target = start_[later_[i]];
     for (int j = i + 1; j < end; ++j) {
       while (later_[target] != later_[j]) ++target;
+      assert(target < start_[later_[i] + 1]);  // the analysis left room for all fill
       subtract_product(blocks_[target], blocks_[i], blocks_[j]);
     }
   }
@@ -135,6 +138,7 @@ void BlockCholesky::factorise() {
 }
 
 void BlockCholesky::solve(std::span<Vec6> right_side) const {
+  assert(right_side.size() >= node_.size());
   const int nodes = static_cast<int>(node_.size());
   for (int rank = 0; rank < nodes; ++rank) {
     const Mat6& upper = diagonal_[rank];

@@ -8,10 +8,11 @@ namespace physim {
 // matrix keeps its exact values.
 PrincipalAxes principal_axes(const Mat3& symmetric) {
   Mat3 m = symmetric, axes = Mat3::identity();
-  constexpr int sweeps = 12;
+  constexpr int sweeps = 12;            // convergence is quadratic, and takes about five
+  constexpr double negligible = 1e-18;  // beside the diagonal, a smaller entry changes no bit of it
   for (int turn = 0; turn < 3 * sweeps; ++turn) {
     const int p = turn % 3, q = (turn + 1) % 3;
-    if (std::abs(m[p][q]) <= 1e-18 * (std::abs(m[p][p]) + std::abs(m[q][q]))) continue;
+    if (std::abs(m[p][q]) <= negligible * (std::abs(m[p][p]) + std::abs(m[q][q]))) continue;
     const double cotangent = (m[q][q] - m[p][p]) / (2 * m[p][q]);  // of twice the angle
     const double tangent = std::copysign(1.0, cotangent) / (std::abs(cotangent) + std::sqrt(cotangent * cotangent + 1));
     Mat3 rotation = Mat3::identity();

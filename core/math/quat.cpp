@@ -18,7 +18,8 @@ Quat to_quaternion(const Mat3& rotation) {
 Quat from_rotation_vector(const Vec3& v) {
   const double s = 0.25 * dot(v, v);  // the half angle, squared
   double cosine = 0, half_sinc = 0;
-  if (s < 0.01) {  // the series' next terms are below 1e-16
+  constexpr double series_limit = 0.01;  // below it, the series' next terms are round-off
+  if (s < series_limit) {
     cosine = 1 + s * (-1.0 / 2 + s * (1.0 / 24 + s * (-1.0 / 720 + s * (1.0 / 40320))));
     half_sinc = 0.5 + s * (-0.5 / 6 + s * (0.5 / 120 + s * (-0.5 / 5040 + s * (0.5 / 362880))));
   } else {

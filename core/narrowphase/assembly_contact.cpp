@@ -1,5 +1,7 @@
 #include "core/narrowphase/assembly_contact.h"
 
+#include <cassert>
+
 #include "core/narrowphase/convex_contact.h"
 #include "core/narrowphase/manifold_tools.h"
 
@@ -44,6 +46,7 @@ bool is_better_ground(const Shape& b, const Shape& a) {
 
 void assembly_contacts(const Shape& a, const Shape& b, const Transform& X_AB, double margin, NarrowPhaseType method,
                        std::vector<Manifold>& manifolds) {
+  assert(!has_surface_part(b));
   const std::size_t first = manifolds.size();
   if (b.assembly) {
     for_each_piece(b, enlarged(bounds(a, inverse(X_AB)), margin), [&](const Piece& piece) {

@@ -1,5 +1,7 @@
 #include "core/narrowphase/convex_contact.h"
 
+#include <cassert>
+
 #include "core/math/elementary.h"
 #include "core/narrowphase/edge_contact.h"
 #include "core/narrowphase/gjk.h"
@@ -11,12 +13,19 @@ namespace {
 
 using Kind = AxisSource::Kind;
 
-constexpr int most_remembered = 0xffff;
+constexpr int most_remembered = 0xffff;                // the highest index of a feature that fits in a PairMemory
+constexpr std::size_t most_edge_pairs_for_sat = 4096;  // beyond this, GJK and EPA are faster
+constexpr double shallow_share = 0.02;   // of the thickness: in a deeper overlap, other features may have become closer
+constexpr double alignment_tie = 1e-15;  // the round-off in a cosine
+
+// How far a face's manifold may differ from what GJK or EPA found, which only approach a curved surface.
+constexpr double flat_normal_error = 1e-12, curved_normal_error = 1e-7;  // as one less the cosine
+constexpr double curved_gap_share = 1e-3;
 
 // One search for the manifold of two pieces: first an axis, from memory, SAT or GJK and EPA, and then the points.
-class ContactSearch {
+class ManifoldSearch {
  public:
-  ContactSearch(const ConvexPair& pair, double margin, PairMemory& memory, Manifold& manifold)
+  ManifoldSearch(const ConvexPair& pair, double margin, PairMemory& memory, Manifold& manifold)
       : pair_(pair), margin_(margin), memory_(memory), manifold_(manifold) {}
 
   void run(NarrowPhaseType method) {
@@ -43,7 +52,9 @@ class ContactSearch {
   }
 
  private:
-  bool is_small() const { return pair_.a.topology->edges.size() * pair_.b.topology->edges.size() <= 4096; }
+  bool is_small() const {
+    return pair_.a.topology->edges.size() * pair_.b.topology->edges.size() <= most_edge_pairs_for_sat;
+  }
 
   void remember(const AxisSource& source) {
     const bool fits = source.a <= most_remembered && source.b <= most_remembered;
@@ -55,7 +66,7 @@ class ContactSearch {
 
   void remember_apart(const Vec3& normal) {
     remember(AxisSource{});
-    for (int i = 0; i < 3; ++i) memory_.axis[i] = static_cast<std::int16_t>(32000 * normal[i]);
+    for (int i = 0; i < 3; ++i) memory_.axis[i] = static_cast<std::int16_t>(packed_unit * normal[i]);
     manifold_.count = 0;
   }
 
@@ -83,15 +94,15 @@ class ContactSearch {
   // overlap, features that are the best locally may not be the best of all.
   bool still_holds() {
     if (memory_.kind != 0) {
-      const double shallow = 0.02 * std::min(pair_.a.thickness, pair_.b.thickness);
-      return from_source({static_cast<Kind>(memory_.kind), memory_.feature_a, memory_.feature_b}, shallow, 1e-4);
+      const double shallow = shallow_share * std::min(pair_.a.thickness, pair_.b.thickness);
+      return from_source({static_cast<Kind>(memory_.kind), memory_.feature_a, memory_.feature_b}, shallow, level_share);
     }
     const Vec3 axis{1.0 * memory_.axis[0], 1.0 * memory_.axis[1], 1.0 * memory_.axis[2]};
     return axis != Vec3{} && pair_.gap_along(1 / length(axis) * axis) > margin_ + pair_.round_off();
   }
 
   bool from_axis(const SeparatingAxis& axis) {
-    if (axis.gap <= margin_) return from_source(axis.source, infinity, 1e-6);
+    if (axis.gap <= margin_) return from_source(axis.source, infinity, agreement_share);
     remember_apart(axis.normal);
     return true;
   }
@@ -116,7 +127,8 @@ class ContactSearch {
     }
     if (gap < -deepest) return false;
     if (!from_lone_point(source, normal, gap)) clip(source, normal);
-    if (manifold_.count == 0 || least_gap(manifold_) > gap + pair_.tolerance(manifold_.count > 1 ? accuracy : 1e-9))
+    if (manifold_.count == 0 ||
+        least_gap(manifold_) > gap + pair_.tolerance(manifold_.count > 1 ? accuracy : tie_share))
       return false;
     remember(source);
     return true;
@@ -182,7 +194,7 @@ class ContactSearch {
   void from_separation(const Separation& found, const Facing& a, const Facing& b) {
     const double gap = found.distance - pair_.a.rounding - pair_.b.rounding;
     if (gap > margin_) return remember_apart(found.normal);
-    const bool a_first = a.alignment + (pair_.favors_a ? 1e-15 : -1e-15) >= b.alignment;
+    const bool a_first = a.alignment + (pair_.favors_a ? alignment_tie : -alignment_tie) >= b.alignment;
     for (const bool on_a : {a_first, !a_first}) {
       const double alignment = on_a ? a.alignment : b.alignment;
       if (alignment < flush_cosine) break;
@@ -199,11 +211,12 @@ class ContactSearch {
     if (manifold_.count == 0) return false;
     const bool curved = pair_.has_cylinder();
     if (manifold_.count == 1) {
-      if (dot(manifold_.normal, found.normal) < 1 - (curved ? 1e-7 : 1e-12)) return false;
-      if (std::abs(least_gap(manifold_) - gap) > pair_.tolerance(1e-6)) return false;
+      if (dot(manifold_.normal, found.normal) < 1 - (curved ? curved_normal_error : flat_normal_error)) return false;
+      if (std::abs(least_gap(manifold_) - gap) > pair_.tolerance(agreement_share)) return false;
     } else {
       const double slant = flush_angle * flush_angle * std::abs(found.distance);
-      if (std::abs(least_gap(manifold_) - gap) > slant + pair_.tolerance(curved ? 1e-3 : 1e-4)) return false;
+      if (std::abs(least_gap(manifold_) - gap) > slant + pair_.tolerance(curved ? curved_gap_share : level_share))
+        return false;
     }
     remember(source);
     return true;
@@ -227,6 +240,7 @@ class ContactSearch {
 
 bool convex_contact(const ConvexPair& pair, double margin, NarrowPhaseType method, PairMemory& memory,
                     Manifold& manifold) {
+  assert(pair.b.type != ConvexType::half_space);
   manifold.count = 0;
   if (pair.a.type == ConvexType::half_space) {
     const Vec3 up{0, 1, 0};
@@ -235,7 +249,7 @@ bool convex_contact(const ConvexPair& pair, double margin, NarrowPhaseType metho
   } else if (pair.a.is_round() && pair.b.is_round()) {
     round_contact(pair, margin, manifold);
   } else {
-    ContactSearch(pair, margin, memory, manifold).run(method);
+    ManifoldSearch(pair, margin, memory, manifold).run(method);
   }
   return manifold.count > 0;
 }

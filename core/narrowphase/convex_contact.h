@@ -7,7 +7,7 @@ namespace physim {
 
 // What the last search between two pieces found. All zeros means nothing. It has no padding, as checkpoints hold it.
 struct PairMemory {
-  std::array<std::int16_t, 3> axis;      // from A to B, in A's frame, in units of 1 / 32000
+  std::array<std::int16_t, 3> axis;      // from A to B, in A's frame, in units of 1 / packed_unit
   std::array<std::uint16_t, 6> simplex;  // the vertices of A and B at each of GJK's corners
   std::uint16_t corner_count;
   std::uint16_t kind, feature_a, feature_b;  // an AxisSource

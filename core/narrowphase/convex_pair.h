@@ -3,12 +3,12 @@
 #include <algorithm>
 
 #include "core/geometry/convex.h"
+#include "core/narrowphase/tolerances.h"
 
 namespace physim {
 
-// Features within this angle of parallel, in radians, touch along their whole overlap.
-constexpr double flush_angle = 0.02;
-constexpr double flush_cosine = 1 - flush_angle * flush_angle / 2;
+// The relative error of a coordinate after a change of frame: a few units in its last place.
+constexpr double coordinate_round_off = 1e-15;
 
 // Two convex pieces, seen from the first one's frame.
 struct ConvexPair {
@@ -19,7 +19,8 @@ struct ConvexPair {
   double size() const { return std::min(a.reach, b.reach); }
   double round_off() const {
     const Vec3 span = abs_each(X_AB.position) + abs_each(a.center) + abs_each(b.center);
-    return 1e-15 * (span.x + span.y + span.z + b.reach + (a.type == ConvexType::half_space ? 0 : a.reach));
+    return coordinate_round_off *
+           (span.x + span.y + span.z + b.reach + (a.type == ConvexType::half_space ? 0 : a.reach));
   }
   double tolerance(double relative) const { return relative * size() + 4 * round_off(); }
   bool has_cylinder() const { return a.type == ConvexType::cylinder || b.type == ConvexType::cylinder; }

@@ -1,3 +1,4 @@
+#include <cassert>
 #include <vector>
 
 #include "core/math/elementary.h"
@@ -5,6 +6,13 @@
 
 namespace physim {
 namespace {
+
+constexpr double coplanar_cosine_error = 1e-9;  // faces whose normals agree this well may share a plane
+constexpr double least_width_share = 1e-11;     // a direction in which B - A is no wider than this is flat
+constexpr double curved_depth_share = 1e-8;     // a polytope only approaches a curved surface, and slowly
+constexpr double dent_factor = 10;              // the depth can only grow, so a fall of this many tolerances is a dent
+// The accuracies to try in turn. A coarser one keeps out the nearly coincident points that dent the polytope.
+constexpr std::array depth_shares{1e-12, 1e-9, 1e-7, 1e-5};
 
 // Adds a corner that takes the simplex out of the point, line or plane that it spans. If B - A does not leave that
 // either, returns false and a direction in which it has no width.
@@ -35,6 +43,7 @@ class InnerPolytope {
   };
 
   void reset(const Simplex& simplex) {
+    assert(simplex.count == 4);
     points_.assign(simplex.points.begin(), simplex.points.end());
     if (dot(at(3) - at(0), cross(at(1) - at(0), at(2) - at(0))) > 0) std::swap(points_[1], points_[2]);
     faces_.clear();
@@ -69,7 +78,8 @@ class InnerPolytope {
     std::array<int, 3> corners = nearest.corners;
     const auto least = [](const std::array<double, 3>& w) { return std::min({w[0], w[1], w[2]}); };
     for (const Face& face : faces_) {
-      if (face.distance > nearest.distance + tolerance || dot(face.normal, nearest.normal) < 1 - 1e-9) continue;
+      if (face.distance > nearest.distance + tolerance || dot(face.normal, nearest.normal) < 1 - coplanar_cosine_error)
+        continue;
       const std::array<double, 3> other = weights(face);
       if (least(other) <= least(best)) continue;
       best = other;
@@ -110,7 +120,7 @@ class InnerPolytope {
 
 // Returns false if round-off has dented the polytope, as nearly coincident points can.
 bool expand_fully(const ConvexPair& pair, double tolerance, InnerPolytope& polytope, Separation& found) {
-  const double enough = std::max(tolerance, pair.has_cylinder() ? pair.tolerance(1e-8) : 0);
+  const double enough = std::max(tolerance, pair.has_cylinder() ? pair.tolerance(curved_depth_share) : 0);
   InnerPolytope::Face face = polytope.nearest_face();
   bool sound = true;
   constexpr int max_iterations = 250;
@@ -118,7 +128,7 @@ bool expand_fully(const ConvexPair& pair, double tolerance, InnerPolytope& polyt
     const SupportPoint point = support(pair, -face.normal);
     if (dot(point.offset, face.normal) - face.distance <= enough || !polytope.expand(point, tolerance / 2)) break;
     const InnerPolytope::Face next = polytope.nearest_face();
-    sound = next.distance >= face.distance - 10 * enough;
+    sound = next.distance >= face.distance - dent_factor * enough;
     if (!sound) break;
     face = next;
   }
@@ -131,14 +141,14 @@ bool expand_fully(const ConvexPair& pair, double tolerance, InnerPolytope& polyt
 
 Separation epa(const ConvexPair& pair, Simplex simplex) {
   for (Vec3 flat; simplex.count < 4;) {
-    if (add_dimension(pair, pair.tolerance(1e-11), simplex, flat)) continue;
+    if (add_dimension(pair, pair.tolerance(least_width_share), simplex, flat)) continue;
     // Only a sphere's or capsule's core in a polygon's plane leaves no volume.
     const Vec3 center = pair.a.is_round() ? Vec3{} : pair.X_AB.position;
     return {flat, 0, center, center};
   }
   thread_local InnerPolytope polytope;
   Separation found;
-  for (const double accuracy : {1e-12, 1e-9, 1e-7, 1e-5}) {
+  for (const double accuracy : depth_shares) {
     polytope.reset(simplex);
     if (expand_fully(pair, pair.tolerance(accuracy), polytope, found)) break;
   }

@@ -1,11 +1,15 @@
 #include "core/narrowphase/face_contact.h"
 
+#include <cassert>
 #include <vector>
 
 #include "core/narrowphase/manifold_tools.h"
 
 namespace physim {
 namespace {
+
+constexpr double level_cap_sine = 1e-4;  // at a smaller tilt, the direction in which a cap leans is mere noise
+constexpr double lying_sine = 0.5;       // at a larger tilt, a cap cannot come down flat within a step
 
 // Where an outline is cut by a circle or is one, a polygon on the circle stands for it.
 constexpr int circle_sides = 16;
@@ -74,7 +78,7 @@ class Outline {
   std::size_t count_ = 0;
 };
 
-struct Scratch {
+struct ClipScratch {
   Outline outline;
   std::vector<ManifoldPoint> points;
 };
@@ -115,21 +119,21 @@ Feature cut_cylinder(const ConvexPair& pair, int face, double margin, double sla
   const Vec3 downhill = cross(axis, cross(axis, normal));
   const double sine = length(downhill);
   const Mat3& R = pair.X_AB.rotation;
-  const bool level = sine < 1e-4;  // then downhill is mere noise
+  const bool level = sine < level_cap_sine;
   if (!level) {
-    const Vec3 own = 32000 / sine * pair.into_b(downhill);
+    const Vec3 own = packed_unit / sine * pair.into_b(downhill);
     lean = {static_cast<std::int16_t>(own.x), static_cast<std::int16_t>(own.z)};
   }
   const Vec3 lowest = !level           ? downhill / sine
                       : lean == Lean{} ? R.x
                                        : normalized(R * Vec3{1.0 * lean[0], 0, 1.0 * lean[1]});
   const Vec3 u = radius * lowest, v = cross(axis, u);
-  if (sine > flush_angle && (sine > 0.5 || dot(normal, cap) - pair.a.face_offset(face) > margin)) {
+  if (sine > flush_angle && (sine > lying_sine || dot(normal, cap) - pair.a.face_offset(face) > margin)) {
     Vec3* ends = outline.reset(2);
     ends[0] = cap + u;
     ends[1] = pair.X_AB.position - to_cap + u;
     // Along the seam of two faces that are all but level, the side would otherwise lie over neither.
-    cut_to_face(pair.a, face, std::max(slack, 1e-6 * radius), outline);
+    cut_to_face(pair.a, face, std::max(slack, agreement_share * radius), outline);
     return {FeatureKind::rim, radius, axis};
   }
   for (const int count : {4, circle_sides}) {
@@ -144,7 +148,7 @@ Feature cut_cylinder(const ConvexPair& pair, int face, double margin, double sla
 
 Feature cut_incident(const ConvexPair& pair, int face, const Vec3& axis, double margin, Lean& lean, Outline& outline) {
   const Convex& b = pair.b;
-  const double slack = pair.tolerance(1e-9);
+  const double slack = pair.tolerance(tie_share);
   if (b.type == ConvexType::cylinder) return cut_cylinder(pair, face, margin, slack, lean, outline);
   if (b.is_polytope()) {
     const auto corners = b.topology->corners(facing(b, -pair.into_b(axis)).face);
@@ -185,8 +189,9 @@ bool touch_at_one_point(const Convex& convex, int face, const Vec3& core, double
 }
 
 void clip_to_face(const ConvexPair& pair, int face, const Vec3& axis, double margin, Lean& lean, Manifold& manifold) {
-  thread_local Scratch storage;
-  Scratch& scratch = storage;
+  assert(!pair.a.is_round() && face >= 0);
+  thread_local ClipScratch storage;
+  ClipScratch& scratch = storage;
   const Vec3 normal = pair.a.face_normal(face);
   const double offset = pair.a.face_offset(face);
   const Feature feature = cut_incident(pair, face, axis, margin, lean, scratch.outline);

@@ -9,6 +9,9 @@
 namespace physim {
 namespace {
 
+constexpr double target_gap_share = 0.9;  // of the tolerance: advancing to just inside it ends the search in few steps
+constexpr double longest_chord = 2;       // radii: no turn moves a point farther
+
 // A convex piece on a shape's sweep. Speeds are per unit of the sweep's fraction.
 struct MovingPiece {
   MovingPiece(const Piece& piece, const Sweep& sweep) : piece(piece), sweep(sweep) {
@@ -73,7 +76,7 @@ std::optional<double> advance(const MovingPiece& a, const MovingPiece& b, double
     const double turning = std::min(a.swing_along(normal_W) + b.swing_along(normal_W), dragged + b.swing);
     const double closing = turning - dot(travel, normal_W);
     if (!(closing > 0) || fraction + (gap - tolerance) / closing > latest) return std::nullopt;
-    const double next = std::min(latest, fraction + (gap - 0.9 * tolerance) / closing);
+    const double next = std::min(latest, fraction + (gap - target_gap_share * tolerance) / closing);
     if (next == fraction) break;
     fraction = next;
   }
@@ -81,12 +84,12 @@ std::optional<double> advance(const MovingPiece& a, const MovingPiece& b, double
 }
 
 // A box in A's frame round all that a ball about a point of B passes through.
-Aabb swept_region(const Sweep& a, const Sweep& b, const Vec3& center_B, double radius) {
+Aabb region_passed(const Sweep& a, const Sweep& b, const Vec3& center_B, double radius) {
   const double arm = length(center_B - b.pivot);
   const Vec3 from = inverse_times(a.start, b.start * center_B);
   const Vec3 to = from + transposed_times(a.start.rotation, b.travel - a.travel);
-  const double stray =
-      std::min(length(a.turn), 2.0) * (pivot_distance(a, b) + arm) + std::min(length(b.turn), 2.0) * arm;
+  const double stray = std::min(length(a.turn), longest_chord) * (pivot_distance(a, b) + arm) +
+                       std::min(length(b.turn), longest_chord) * arm;
   return enlarged({min_each(from, to), max_each(from, to)}, radius + stray);
 }
 
@@ -108,11 +111,11 @@ std::optional<double> first_contact(const Shape& a, const Sweep& sweep_a, const 
   of_b.start.position = {};
   std::optional<double> first;
   const Aabb everywhere = enlarged({}, infinity);
-  for_each_piece(b, a.reach < infinity ? swept_region(of_b, of_a, {}, a.reach + tolerance) : everywhere,
+  for_each_piece(b, a.reach < infinity ? region_passed(of_b, of_a, {}, a.reach + tolerance) : everywhere,
                  [&](const Piece& piece_b) {
                    const MovingPiece moving_b(piece_b, of_b);
-                   const Aabb region =
-                       swept_region(of_a, of_b, piece_b.X_SP * piece_b.convex.center, piece_b.convex.reach + tolerance);
+                   const Aabb region = region_passed(of_a, of_b, piece_b.X_SP * piece_b.convex.center,
+                                                     piece_b.convex.reach + tolerance);
                    for_each_piece(a, region, [&](const Piece& piece_a) {
                      if (first == 0.0) return;
                      if (const auto fraction = advance({piece_a, of_a}, moving_b, tolerance, first.value_or(1)))

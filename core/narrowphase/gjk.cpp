@@ -1,9 +1,16 @@
 #include "core/narrowphase/gjk.h"
 
+#include <cassert>
+
 #include "core/math/elementary.h"
 
 namespace physim {
 namespace {
+
+constexpr double sliver_sine_squared = 1e-26;  // a triangle with a smaller angle has round-off for a normal
+// The search ends on a polytope's exact features, but only approaches a curved surface.
+constexpr double flat_distance_share = 1e-13, curved_distance_share = 1e-10;
+constexpr double touching_share = 1e-10;  // a shorter distance has no reliable direction, so EPA finds the normal
 
 // The point of a simplex that is nearest the origin. On an edge or face it is found from cross products, which keeps
 // its direction true even when the simplex is far larger than the distance.
@@ -34,7 +41,7 @@ Nearest on_triangle(const Simplex& simplex, int i, int j, int k) {
   const Vec3 &a = simplex.points[i].offset, &b = simplex.points[j].offset, &c = simplex.points[k].offset;
   const Vec3 ab = b - a, bc = c - b, ca = a - c, normal = cross(ca, ab);
   const double area = length_squared(normal);
-  const bool sliver = area <= 1e-26 * length_squared(ab) * length_squared(ca);
+  const bool sliver = area <= sliver_sine_squared * length_squared(ab) * length_squared(ca);
   const double u = dot(normal, cross(b, bc)), v = dot(normal, cross(c, ca)), w = dot(normal, cross(a, ab));
   if (!sliver && u > 0 && v > 0 && w > 0) {
     const Vec3 point = dot(a, normal) / area * normal;
@@ -71,6 +78,7 @@ Nearest on_tetrahedron(const Simplex& simplex) {
 }
 
 PHYSIM_INLINE Nearest nearest_to_origin(const Simplex& simplex) {
+  assert(simplex.count >= 1 && simplex.count <= 4);
   if (simplex.count == 1) return at_corner(simplex, 0);
   if (simplex.count == 2) return on_edge(simplex, 0, 1);
   return simplex.count == 3 ? on_triangle(simplex, 0, 1, 2) : on_tetrahedron(simplex);
@@ -94,7 +102,8 @@ PHYSIM_INLINE Vec3 keep_only(const Nearest& nearest, Simplex& simplex) {
 
 GjkResult gjk(const ConvexPair& pair, double limit, Simplex& simplex, Separation& found) {
   constexpr int max_iterations = 100;
-  const double tolerance = pair.tolerance(pair.has_cylinder() ? 1e-10 : 1e-13), touching = pair.tolerance(1e-10);
+  const double tolerance = pair.tolerance(pair.has_cylinder() ? curved_distance_share : flat_distance_share),
+               touching = pair.tolerance(touching_share);
   if (simplex.count == 0) simplex.points[simplex.count++] = support(pair, found.normal);
   double squared = infinity;
   for (int iteration = 0; iteration < max_iterations; ++iteration) {

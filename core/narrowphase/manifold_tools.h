@@ -1,9 +1,11 @@
 #pragma once
 
+#include <cassert>
 #include <span>
 
 #include "core/math/transform.h"
 #include "core/narrowphase/manifold.h"
+#include "core/narrowphase/tolerances.h"
 
 namespace physim {
 
@@ -32,6 +34,7 @@ PHYSIM_INLINE void swap_sides(Manifold& manifold) {
 }
 
 PHYSIM_INLINE double least_gap(const Manifold& manifold) {
+  assert(manifold.count > 0);
   double least = manifold.points[0].gap;
   for (int i = 1; i < manifold.count; ++i) least = manifold.points[i].gap < least ? manifold.points[i].gap : least;
   return least;

@@ -6,8 +6,10 @@
 namespace physim {
 namespace {
 
+constexpr double least_triangle_aspect = 1e-3;  // three points that are nearer to a line span no reliable plane
+
 bool agree(const Feature& a, const Feature& b) {
-  return a.kind == b.kind && a.radius == b.radius && length_squared(cross(a.axis, b.axis)) < 1e-18;
+  return a.kind == b.kind && a.radius == b.radius && length_squared(cross(a.axis, b.axis)) < tie_share * tie_share;
 }
 
 // Two faces that lie flat on each other may have been given either way round.
@@ -17,16 +19,16 @@ bool are_mirrored(const Manifold& m, const Manifold& n) {
 }
 
 bool can_merge(const Shape& a, const Shape& b, const Manifold& m, const Manifold& n) {
-  if (length_squared(m.normal - n.normal) > 1e-12 || m.followable != n.followable) return false;
+  if (length_squared(m.normal - n.normal) > same_angle_squared || m.followable != n.followable) return false;
   if (!(agree(m.on_a, n.on_a) && agree(m.on_b, n.on_b)) && !are_mirrored(m, n)) return false;
   if (part_material(a, m.part_a) != part_material(a, n.part_a)) return false;
   if (part_material(b, m.part_b) != part_material(b, n.part_b)) return false;
   // Faces must lie in one plane. Other features are followed point by point, so only their repeats are merged.
   const bool on_a = m.on_a.kind == FeatureKind::face;
   const Vec3 offset = on_a ? n.points[0].core_a - m.points[0].core_a : n.points[0].core_b - m.points[0].core_b;
-  const double tolerance = 1e-9 * std::min(a.reach, b.reach);
+  const double tolerance = tie_share * std::min(a.reach, b.reach);
   if (on_a || m.on_b.kind == FeatureKind::face)
-    return std::abs(dot(offset, m.normal)) <= 1e-6 * length(offset) + tolerance;
+    return std::abs(dot(offset, m.normal)) <= same_angle * length(offset) + tolerance;
   return m.count == 1 && n.count == 1 && length(offset) <= tolerance;
 }
 
@@ -40,14 +42,14 @@ bool guards(const Manifold& manifold, const ManifoldPoint& point) {
   };
   if (manifold.count == 1) return true;
   const Vec3 along = seen_from_point(1) - seen_from_point(0);
-  const double tolerance = 1e-4 * length(along);
+  const double tolerance = level_share * length(along);
   bool spanned = false, below = false;
   for (int i = 0; i < manifold.count; ++i) {
     const Vec3 a = seen_from_point(i), b = seen_from_point((i + 1) % manifold.count),
                c = seen_from_point((i + 2) % manifold.count);
     if (a == Vec3{}) return true;
     const Vec3 across = cross(b - a, c - a);
-    if (std::abs(dot(across, normal)) < 1e-3 * length_squared(along)) continue;
+    if (std::abs(dot(across, normal)) < least_triangle_aspect * length_squared(along)) continue;
     spanned = true;
     below = below || dot(across, a) / dot(across, normal) > tolerance;
   }

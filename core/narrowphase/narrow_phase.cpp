@@ -9,6 +9,8 @@
 namespace physim {
 namespace {
 
+constexpr double bounding_sphere_slack = 1e-14;  // so that round-off cannot cull a pair that just touches
+
 void add_sphere_contact(double radius_a, double radius_b, const Vec3& center_b, double margin,
                         std::vector<Manifold>& manifolds) {
   const double distance = length(center_b), gap = distance - radius_a - radius_b;
@@ -33,8 +35,9 @@ void add_convex_contact(const Convex& a, const Convex& b, const Transform& X_AB,
 void collide(const Shape& a, const Shape& b, const Transform& X_AB, double margin, NarrowPhaseType method,
              SeparationHint& hint, std::vector<Manifold>& manifolds) {
   const double squared = length_squared(X_AB.position), reach = a.reach + b.reach + margin;
-  if (!(squared <= reach * reach * (1 + 1e-14))) return;
-  if (a.type == ShapeType::sphere && b.type == ShapeType::sphere && squared > 1e-6 * reach * reach) {
+  if (!(squared <= reach * reach * (1 + bounding_sphere_slack))) return;
+  if (a.type == ShapeType::sphere && b.type == ShapeType::sphere &&
+      squared > least_offset_share * least_offset_share * reach * reach) {
     return add_sphere_contact(a.reach, b.reach, X_AB.position, margin, manifolds);
   }
   if (!a.assembly && !b.assembly && b.type != ShapeType::plane) {

@@ -1,5 +1,6 @@
 #include "core/narrowphase/sat.h"
 
+#include <cassert>
 #include <vector>
 
 #include "core/math/elementary.h"
@@ -7,16 +8,15 @@
 namespace physim {
 namespace {
 
-using Kind = AxisSource::Kind;
-
 struct FaceGap {
   int face = 0;
   double gap = -infinity;
 };
 
 SeparatingAxis better_face(const ConvexPair& pair, const FaceGap& a, const FaceGap& b, double tie) {
-  if (a.gap + (pair.favors_a ? tie : -tie) >= b.gap) return {{Kind::face_a, a.face}, pair.a.normals()[a.face], a.gap};
-  return {{Kind::face_b, 0, b.face}, -(pair.X_AB.rotation * pair.b.normals()[b.face]), b.gap};
+  if (a.gap + (pair.favors_a ? tie : -tie) >= b.gap)
+    return {{AxisSource::Kind::face_a, a.face}, pair.a.normals()[a.face], a.gap};
+  return {{AxisSource::Kind::face_b, 0, b.face}, -(pair.X_AB.rotation * pair.b.normals()[b.face]), b.gap};
 }
 
 // `offset` leads to the other box's centre, and `reach` is the sum of both boxes' extents along each axis.
@@ -81,10 +81,11 @@ void list_edges(const Convex& polytope, const Vec3& normal, double offset, const
 }  // namespace
 
 SeparatingAxis box_axis(const ConvexPair& pair, double margin) {
+  assert(pair.a.type == ConvexType::box && pair.b.type == ConvexType::box);
   const Mat3& R = pair.X_AB.rotation;
   const Vec3 &p = pair.X_AB.position, &half_a = pair.a.half, &half_b = pair.b.half;
   const Mat3 absolute{abs_each(R.x), abs_each(R.y), abs_each(R.z)};
-  const double tie = pair.tolerance(1e-9);
+  const double tie = pair.tolerance(tie_share);
   SeparatingAxis best = better_face(pair, box_face(p, half_a + absolute * half_b),
                                     box_face(-pair.into_b(p), half_b + transposed_times(absolute, half_a)), tie);
   if (best.gap > margin) return best;
@@ -97,7 +98,7 @@ SeparatingAxis box_axis(const ConvexPair& pair, double margin) {
     for (int j = 0; j < 3; ++j) {
       const int i1 = (i + 1) % 3, i2 = (i + 2) % 3, j1 = (j + 1) % 3, j2 = (j + 2) % 3;
       const double squared = R[j][i1] * R[j][i1] + R[j][i2] * R[j][i2];
-      if (squared < 1e-12) continue;
+      if (squared < same_angle_squared) continue;
       const double reach = half_a[i1] * absolute[j][i2] + half_a[i2] * absolute[j][i1] + half_b[j1] * absolute[j2][i] +
                            half_b[j2] * absolute[j1][i];
       const double gap = (std::abs(p[i2] * R[j][i1] - p[i1] * R[j][i2]) - reach) / std::sqrt(squared);
@@ -110,12 +111,14 @@ SeparatingAxis box_axis(const ConvexPair& pair, double margin) {
   if (edge_a < 0) return best;
   const Vec3 across = normalized(cross(box_normals[2 * edge_a + 1], R[edge_b]));
   const Vec3 normal = dot(across, p) >= 0 ? across : -across;
-  return {
-      {Kind::edges, box_edge(pair.a, edge_a, normal), box_edge(pair.b, edge_b, -pair.into_b(normal))}, normal, to_beat};
+  return {{AxisSource::Kind::edges, box_edge(pair.a, edge_a, normal), box_edge(pair.b, edge_b, -pair.into_b(normal))},
+          normal,
+          to_beat};
 }
 
 SeparatingAxis polytope_axis(const ConvexPair& pair, double margin, bool overlapping) {
-  const double tie = pair.tolerance(1e-9);
+  assert(pair.a.is_polytope() && pair.b.is_polytope());
+  const double tie = pair.tolerance(tie_share);
   const FaceGap of_a = polytope_face(pair.a, pair.b, pair.X_AB, margin);
   if (of_a.gap > margin) return better_face(pair, of_a, {}, tie);
   const FaceGap of_b = polytope_face(pair.b, pair.a, inverse(pair.X_AB), margin);
@@ -141,7 +144,7 @@ SeparatingAxis polytope_axis(const ConvexPair& pair, double margin, bool overlap
       const double gap = pair.gap_along(normal);
       if (gap <= to_beat) continue;
       to_beat = gap;
-      best = {{Kind::edges, a.index, b.index}, normal, gap};
+      best = {{AxisSource::Kind::edges, a.index, b.index}, normal, gap};
       if (gap > margin) return best;
     }
   }

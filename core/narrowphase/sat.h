@@ -21,7 +21,8 @@ PHYSIM_INLINE Vec3 edge_normal(const Arc& a, const Arc& b) {
   if (sign == 0) return {};
   const Vec3 across = cross(a.along, b.along);
   const double squared = length_squared(across);
-  if (squared <= 1e-14 * length_squared(a.along) * length_squared(b.along)) return {};
+  constexpr double least_sine_squared = 1e-14;  // below it, round-off would turn the normal by more than 1e-9 rad
+  if (squared <= least_sine_squared * length_squared(a.along) * length_squared(b.along)) return {};
   return sign / std::sqrt(squared) * across;
 }
 

@@ -11,6 +11,9 @@
 namespace physim {
 namespace {
 
+constexpr double barrier_slack = 10;  // tolerances by which a body may reach below its contact, and still be above it
+constexpr double deepest_borne_share = 0.05;  // of the thickness: a body any deeper is beside a face, and not on it
+
 struct Plane {
   Vec3 normal;
   double offset = 0;
@@ -18,7 +21,7 @@ struct Plane {
   double height(const Vec3& point) const { return dot(normal, point) - offset; }
 };
 
-bool same_direction(const Vec3& a, const Vec3& b) { return length_squared(a - b) < 1e-12; }
+bool same_direction(const Vec3& a, const Vec3& b) { return length_squared(a - b) < same_angle_squared; }
 
 bool is_on_face(const Manifold& manifold) { return manifold.on_a.kind == FeatureKind::face && manifold.followable; }
 
@@ -38,7 +41,7 @@ Facing facing(const Piece& piece, const Vec3& direction) {
 class SeamFilter {
  public:
   SeamFilter(const Convex& body, const Transform& X_AB, double margin)
-      : body_(body), X_AB_(X_AB), margin_(margin), tolerance_(1e-4 * body.reach) {}
+      : body_(body), X_AB_(X_AB), margin_(margin), tolerance_(level_share * body.reach) {}
 
   // The plane that a contact keeps the body above. Any contact does so for a sphere, which cannot tip round it.
   std::optional<Plane> barrier(const Touch& touch) const {
@@ -49,7 +52,7 @@ class SeamFilter {
     const Facing toward = facing(touch.piece, manifold.normal);
     if (toward.alignment < flush_cosine) return std::nullopt;
     const Plane plane = plane_of(touch.piece, toward.face);
-    if (lowest_above(plane) < std::min(least_gap(manifold), 0.0) - 10 * tolerance_) return std::nullopt;
+    if (lowest_above(plane) < std::min(least_gap(manifold), 0.0) - barrier_slack * tolerance_) return std::nullopt;
     return plane;
   }
 
@@ -59,7 +62,7 @@ class SeamFilter {
     const Convex& convex = touch.piece.convex;
     if (!convex.is_polytope() || body_.type == ConvexType::sphere) return std::nullopt;
     std::optional<Plane> best;
-    double shallowest = -0.05 * body_.thickness;
+    double shallowest = -deepest_borne_share * body_.thickness;
     for (int face = 0; face < convex.topology->face_count; ++face) {
       const Plane plane = plane_of(touch.piece, face);
       const double lowest = lowest_above(plane);
@@ -142,7 +145,7 @@ class SeamFilter {
       lift = std::min(lift, dot(manifold.normal, foot - corner) /
                                 std::max(dot(barrier.normal, corner - foot), barrier.height(corner)));
     }
-    if (!(lift > 1e-6 && lift < infinity)) return;
+    if (!(lift > same_angle && lift < infinity)) return;
     const Vec3 normal = normalized(manifold.normal + lift * barrier.normal), across = perpendicular(normal);
     const Transform X_AP{{across, normal, cross(across, normal)}, foot};
     static const Convex half_space = Convex::half_space();
@@ -165,7 +168,8 @@ void hide_seams(std::span<Touch> touches, const Convex& body, const Transform& X
   barriers.clear();
   unsettled.clear();
   for (const Touch& touch : touches) {
-    order.emplace_back(least_gap(touch.manifold) - (is_on_face(touch.manifold) ? 1e-9 * body.reach : 0), order.size());
+    order.emplace_back(least_gap(touch.manifold) - (is_on_face(touch.manifold) ? tie_share * body.reach : 0),
+                       order.size());
   }
   std::sort(order.begin(), order.end());
   const SeamFilter filter(body, X_AB, margin);

@@ -11,9 +11,11 @@
 namespace physim {
 namespace {
 
-constexpr double limiter_band = 0.02;   // of the rev limit: the throttle closes over this range below it
-constexpr double clutch_band = 0.1;     // of the range from idle to the rev limit: the clutch closes over this
-constexpr double clutch_reserve = 1.5;  // times the peak torque
+constexpr double limiter_band = 0.02;           // of the rev limit: the throttle closes over this range below it
+constexpr double clutch_band = 0.1;             // of the range from idle to the rev limit: the clutch closes over this
+constexpr double clutch_reserve = 1.5;          // times the peak torque
+constexpr double default_rev_time = 0.3;        // s, in which the peak torque takes the free engine to its rev limit
+constexpr double default_engine_braking = 0.1;  // times the peak torque
 
 double peak_of(const LookupTable& torque) {
   torque.require_not_negative("engine.torque", "an engine's torque");
@@ -37,8 +39,10 @@ Drivetrain::Drivetrain(const VehicleSpec& vehicle)
       peak_torque_(peak_of(torque_)),
       idle_(require_not_negative(vehicle.engine->idle, "engine.idle") * rpm),
       rev_limit_(rev_limit_of(*vehicle.engine) * rpm),
-      inertia_(require_positive(vehicle.engine->inertia.value_or(0.3 * peak_torque_ / rev_limit_), "engine.inertia")),
-      braking_(require_not_negative(vehicle.engine->braking.value_or(0.1 * peak_torque_), "engine.braking")),
+      inertia_(require_positive(vehicle.engine->inertia.value_or(default_rev_time * peak_torque_ / rev_limit_),
+                                "engine.inertia")),
+      braking_(require_not_negative(vehicle.engine->braking.value_or(default_engine_braking * peak_torque_),
+                                    "engine.braking")),
       gearbox_(vehicle, idle_, rev_limit_) {}
 
 double Drivetrain::engine_torque(double speed, double throttle) const {

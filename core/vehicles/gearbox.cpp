@@ -2,11 +2,20 @@
 
 #include <fmt/core.h>
 
+#include <cassert>
+
 #include "core/forces/checks.h"
 #include "core/math/errors.h"
 #include "core/vehicles/drivetrain.h"
 
 namespace physim {
+namespace {
+
+constexpr double default_shift_up = 0.88;   // of the way from idle to the rev limit: short of where the limiter acts
+constexpr double default_shift_down = 0.3;  // of the way from idle to the upward shift
+constexpr double downshift_headroom = 0.8;  // of the upward shift's speed: a lower gear must land below this
+
+}  // namespace
 
 void require_gear(const GearboxSpec& gearbox, double gear, const std::optional<double>& time) {
   const double lowest = gearbox.reverse ? -1 : 0, highest = static_cast<double>(gearbox.ratios.size());
@@ -40,13 +49,17 @@ Gearbox::Gearbox(const VehicleSpec& vehicle, double idle, double rev_limit)
     throw SceneError("gearbox.automatic", "a manual gearbox needs the vehicle's 'gear'");
 
   const double low = idle / rpm, high = rev_limit / rpm;
-  const double up = require_within(spec_.shift_up.value_or(low + 0.88 * (high - low)), low, high, "gearbox.shift_up");
+  const double up =
+      require_within(spec_.shift_up.value_or(low + default_shift_up * (high - low)), low, high, "gearbox.shift_up");
   shift_up_ = up * rpm;
-  shift_down_ = require_within(spec_.shift_down.value_or(low + 0.3 * (up - low)), 0, up, "gearbox.shift_down") * rpm;
+  shift_down_ =
+      require_within(spec_.shift_down.value_or(low + default_shift_down * (up - low)), 0, up, "gearbox.shift_down") *
+      rpm;
   require_gear(spec_, selector_(0), std::nullopt);
 }
 
 double Gearbox::ratio(int gear) const {
+  assert(gear >= (spec_.reverse ? -1 : 0) && gear <= static_cast<int>(spec_.ratios.size()));
   if (gear == 0) return 0;
   return spec_.differential * (gear < 0 ? -*spec_.reverse : spec_.ratios[gear - 1]);
 }
@@ -75,7 +88,8 @@ int Gearbox::next_gear(int gear, double time, double wheel_speed, double road_sp
     return gear + 1;
   }
   const double faster = std::max(wheel_speed, road_speed);
-  if (gear > 1 && faster * ratio(gear) < shift_down_ && faster * ratio(gear - 1) < 0.8 * shift_up_) return gear - 1;
+  if (gear > 1 && faster * ratio(gear) < shift_down_ && faster * ratio(gear - 1) < downshift_headroom * shift_up_)
+    return gear - 1;
   return gear;
 }
 

@@ -10,6 +10,8 @@
 namespace physim {
 namespace {
 
+constexpr double advised_step_share = 0.95;  // of the limit, so that the advice still holds when rounded to two digits
+
 bool is_used(const TimeFunction& control) { return !control.is_constant() || control(0) != 0; }
 
 // No control may be without effect.
@@ -42,7 +44,7 @@ std::unique_ptr<ForceElement> make_vehicle(const VehicleSpec& spec, const AirSpe
   if (setup.dt > limit.dt) {
     throw SceneError("", fmt::format("the step is too long for the vehicle '{}', which would shake: 'dt' must be "
                                      "{:.2g} s or less (or, under soft_step, a substep), for {}",
-                                     spec.name, 0.95 * limit.dt, limit.cause));
+                                     spec.name, advised_step_share * limit.dt, limit.cause));
   }
   return car;
 }

@@ -10,6 +10,15 @@
 namespace physim {
 namespace {
 
+// The defaults are those of a road car, in units of a wheel's radius and of its share of the car.
+constexpr double default_spring_sag = 0.3, default_travel = 0.4, default_tyre_sag = 0.05;  // radii
+constexpr double default_slip_stiffness = 20, default_cornering_stiffness = 15;            // weights
+constexpr double default_tyre_damping = 0.3;    // times sqrt(stiffness x mass)
+constexpr double default_wheel_inertia = 0.04;  // times mass x radius^2
+constexpr double default_brake_torque = 3;      // times weight x radius: enough to lock the wheel
+constexpr double nominal_gravity = 9.81;        // m/s^2, to which the defaults scale in a scene without gravity
+constexpr double faint_tilt_stiffness = 1e-9;   // of the stiffness in heave: above round-off, and below any real one
+
 // One wheel's even share of the car, to which all defaults scale.
 struct Share {
   double mass = 0, weight = 0;
@@ -17,20 +26,24 @@ struct Share {
 
 Suspension make_suspension(const SuspensionSpec& spec, double radius, const Share& share) {
   Suspension made;
-  made.stiffness = require_positive(spec.stiffness.value_or(share.weight / (0.3 * radius)), "suspension.stiffness");
+  made.stiffness =
+      require_positive(spec.stiffness.value_or(share.weight / (default_spring_sag * radius)), "suspension.stiffness");
   made.damping =
       require_not_negative(spec.damping.value_or(std::sqrt(made.stiffness * share.mass)), "suspension.damping");
-  made.travel = require_positive(spec.travel.value_or(0.4 * radius), "suspension.travel");
+  made.travel = require_positive(spec.travel.value_or(default_travel * radius), "suspension.travel");
   return made;
 }
 
 Tyre make_tyre(const TyreSpec& spec, double radius, const Share& share) {
   Tyre made;
   made.slip_stiffness = {
-      require_positive(spec.slip_stiffness.value_or(20 * share.weight), "tyre.slip_stiffness"),
-      require_positive(spec.cornering_stiffness.value_or(15 * share.weight), "tyre.cornering_stiffness")};
-  made.stiffness = require_positive(spec.stiffness.value_or(share.weight / (0.05 * radius)), "tyre.stiffness");
-  made.damping = require_positive(spec.damping.value_or(0.3 * std::sqrt(made.stiffness * share.mass)), "tyre.damping");
+      require_positive(spec.slip_stiffness.value_or(default_slip_stiffness * share.weight), "tyre.slip_stiffness"),
+      require_positive(spec.cornering_stiffness.value_or(default_cornering_stiffness * share.weight),
+                       "tyre.cornering_stiffness")};
+  made.stiffness =
+      require_positive(spec.stiffness.value_or(share.weight / (default_tyre_sag * radius)), "tyre.stiffness");
+  made.damping = require_positive(spec.damping.value_or(default_tyre_damping * std::sqrt(made.stiffness * share.mass)),
+                                  "tyre.damping");
   made.grip = require_not_negative(spec.grip, "tyre.grip");
   made.rolling_friction = require_not_negative(spec.rolling_friction, "tyre.rolling_friction");
   return made;
@@ -42,8 +55,10 @@ Wheel make_wheel(const AxleSpec& axle, const Share& share) {
   if (axle.suspension.preload) require_not_negative(*axle.suspension.preload, "suspension.preload");
   return {.name = axle.name,
           .radius = radius,
-          .inertia = require_positive(axle.inertia.value_or(0.04 * share.mass * radius * radius), "inertia"),
-          .brake_torque = require_not_negative(axle.brake_torque.value_or(3 * share.weight * radius), "brake_torque"),
+          .inertia =
+              require_positive(axle.inertia.value_or(default_wheel_inertia * share.mass * radius * radius), "inertia"),
+          .brake_torque = require_not_negative(axle.brake_torque.value_or(default_brake_torque * share.weight * radius),
+                                               "brake_torque"),
           .steered = axle.steered,
           .driven = axle.driven,
           .suspension = make_suspension(axle.suspension, radius, share),
@@ -59,7 +74,7 @@ void preload_with_weight(std::vector<Wheel>& wheels, const Heading& axes, double
   for (const Wheel& wheel : wheels)
     stiffness = stiffness + wheel.suspension.stiffness * outer(lever(wheel), lever(wheel));
   // Wheels in one line cannot balance the moment about it; a faint spring against tilting takes that up.
-  stiffness = stiffness + 1e-9 * stiffness.x.x * Mat3::diagonal({0, 1, 1});
+  stiffness = stiffness + faint_tilt_stiffness * stiffness.x.x * Mat3::diagonal({0, 1, 1});
   const Vec3 sink = inverse(stiffness).x;
   double total = 0;
   for (Wheel& wheel : wheels) {
@@ -83,7 +98,8 @@ std::vector<Wheel> make_wheels(const VehicleSpec& spec, const Heading& axes, con
   if (spec.axles.empty()) throw SceneError("axles", "a vehicle needs one axle at least");
   double count = 0;
   for (const AxleSpec& axle : spec.axles) count += axle.track > 0 ? 2 : 1;
-  const double mass = setup.mass[spec.body], gravity = length(setup.gravity) > 0 ? length(setup.gravity) : 9.81;
+  const double mass = setup.mass[spec.body],
+               gravity = length(setup.gravity) > 0 ? length(setup.gravity) : nominal_gravity;
   const double resistance = require_not_negative(spec.rolling_resistance, "rolling_resistance") / count;
 
   std::vector<Wheel> wheels;

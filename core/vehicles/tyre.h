@@ -28,15 +28,16 @@ struct Tyre {
 
   TyreResponse respond(const Planar& z, const Planar& u, double rolling_speed, double cap) const {
     const double yielding = damping * rolling_speed;
-    Planar held{(stiffness * z.along + damping * u.along) / (1 + yielding / slip_stiffness.along),
-                (stiffness * z.across + damping * u.across) / (1 + yielding / slip_stiffness.across)};
-    const double size = std::sqrt(held.along * held.along + held.across * held.across);
-    if (size > cap) held = {held.along * (cap / size), held.across * (cap / size)};
+    Planar traction{(stiffness * z.along + damping * u.along) / (1 + yielding / slip_stiffness.along),
+                    (stiffness * z.across + damping * u.across) / (1 + yielding / slip_stiffness.across)};
+    const double size = std::sqrt(traction.along * traction.along + traction.across * traction.across);
+    if (size > cap) traction = {traction.along * (cap / size), traction.across * (cap / size)};
 
-    const Planar rate{(held.along - stiffness * z.along) / damping, (held.across - stiffness * z.across) / damping};
+    const Planar rate{(traction.along - stiffness * z.along) / damping,
+                      (traction.across - stiffness * z.across) / damping};
     const double damper_loss = damping * (rate.along * rate.along + rate.across * rate.across);
-    const double sliding_loss = held.along * (u.along - rate.along) + held.across * (u.across - rate.across);
-    return {.force = {-held.along, -held.across},
+    const double sliding_loss = traction.along * (u.along - rate.along) + traction.across * (u.across - rate.across);
+    return {.force = {-traction.along, -traction.across},
             .deflection_rate = rate,
             .potential = 0.5 * stiffness * (z.along * z.along + z.across * z.across),
             .power = -damper_loss - sliding_loss};
