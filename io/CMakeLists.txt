@@ -2,7 +2,6 @@
 set(HDF5_USE_STATIC_LIBRARIES ON)
 find_package(HDF5 REQUIRED COMPONENTS C CXX HL)
 find_library(YAML_CPP_LIBRARY NAMES libyaml-cpp.a yaml-cpp REQUIRED)
-pkg_check_modules(MUPARSER REQUIRED IMPORTED_TARGET muparser)
 
 file(GLOB_RECURSE io_sources CONFIGURE_DEPENDS *.cpp)
 add_library(physim_io STATIC ${io_sources})
@@ -10,7 +9,7 @@ compile_by_folder(physim_io)
 precompile(physim_io PRIVATE ${standard_headers} <filesystem> <fstream> <set> <unordered_map>)
 target_include_directories(physim_io SYSTEM PUBLIC ${HDF5_INCLUDE_DIRS})
 target_link_libraries(physim_io PUBLIC physim_core fmt::fmt Threads::Threads)
-target_link_libraries(physim_io PRIVATE ${HDF5_HL_LIBRARIES} ${HDF5_LIBRARIES} ${YAML_CPP_LIBRARY} PkgConfig::MUPARSER)
+target_link_libraries(physim_io PRIVATE ${HDF5_HL_LIBRARIES} ${HDF5_LIBRARIES} ${YAML_CPP_LIBRARY})
 # Static HDF5 names libraries, such as curl, that only its unused drivers need.
 target_link_options(physim_io INTERFACE LINKER:--as-needed)
 

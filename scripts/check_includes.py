@@ -7,7 +7,7 @@ from pathlib import Path
 
 CORE_LEVELS = [
     ["math", "parallel"],
-    ["geometry", "energy"],
+    ["geometry", "energy", "expressions"],
     ["bodies", "broadphase", "narrowphase"],
     ["constraints", "forces", "integrators"],
     ["contacts", "joints", "solvers"],
@@ -19,7 +19,7 @@ LEVELS = [*([f"core/{name}" for name in names] for names in CORE_LEVELS), ["io"]
 LEVEL_OF = {part: level for level, parts in enumerate(LEVELS) for part in parts}
 
 # The engine takes and returns values: it knows nothing of files or the terminal, and only core/parallel has threads.
-INPUT_AND_OUTPUT = re.compile(r"(fstream|iostream|filesystem)$|yaml-cpp/|H5|hdf5|CLI/|nlohmann/|muParser")
+INPUT_AND_OUTPUT = re.compile(r"(fstream|iostream|filesystem)$|yaml-cpp/|H5|hdf5|CLI/|nlohmann/")
 THREADS = re.compile(r"(thread|atomic|mutex|future|condition_variable|barrier|latch)$")
 INCLUDE = re.compile(r'\s*#\s*include\s*([<"])([^>"]+)')
 

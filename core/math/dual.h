@@ -6,7 +6,7 @@ namespace physim {
 
 // A value with its rate of change. A formula evaluated in these gives its own time derivative.
 struct Dual {
-  double value = 0, rate = 0;
+  double value, rate;  // unset by default, as a double is, so that an array of scratch costs nothing
 
   friend Dual operator+(Dual a, Dual b) { return {a.value + b.value, a.rate + b.rate}; }
   friend Dual operator-(Dual a, Dual b) { return {a.value - b.value, a.rate - b.rate}; }

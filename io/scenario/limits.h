@@ -17,8 +17,6 @@ constexpr std::size_t compound_depth = 16;              // compounds within comp
 constexpr std::size_t triangles = most_mesh_triangles;  // in one mesh, and as many vertices
 constexpr std::size_t repeat_indices = 16;              // in force at once
 constexpr std::size_t param_depth = 200;                // params that wait for later ones
-constexpr std::size_t expression_bytes = 10'000;
-constexpr std::size_t expression_values = 256;  // names in one expression, and operands that wait at once
 constexpr std::size_t name_bytes = 1000;
 constexpr std::uint64_t steps = 1'000'000'000'000;
 

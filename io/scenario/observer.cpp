@@ -4,7 +4,6 @@
 
 #include <cmath>
 
-#include "io/scenario/limits.h"
 #include "io/scenario/quantities.h"
 
 namespace physim {
@@ -78,7 +77,7 @@ struct Observer::State {
   std::vector<Statistic> statistics;
   bool has_begun = false;
   double last_time = 0;
-  std::array<double, limits::expression_values> values{};
+  std::array<double, expressions::most_names> values{};
 };
 
 Observer::Observer(const Scenario& scenario, const Simulation& simulation) : state_(std::make_unique<State>()) {
@@ -135,7 +134,7 @@ std::vector<ExpectationResult> Observer::check_expectations(const Simulation& si
   std::vector<ExpectationResult> results;
   for (const BoundExpression& expectation : state_->bound.expect) {
     const bool passed = is_true(state_->evaluate(expectation, simulation, measured));
-    const std::vector<std::string>& names = expectation.formula->names();
+    const std::vector<std::string>& names = expectation.formula->names;
     std::string values;
     for (std::size_t i = 0; i < names.size(); ++i) {
       values += fmt::format("{}{} = {:.10g}", i == 0 ? "" : ", ", names[i], state_->values[i]);

@@ -4,13 +4,14 @@
 
 #include <algorithm>
 
+#include "core/expressions/lexer.h"
 #include "io/scenario/language/value.h"
 
 namespace physim {
 namespace {
 
 using Source = Quantity::Source;
-using language::FormulaError;
+using expressions::ExpressionError;
 
 constexpr std::array<std::pair<std::string_view, Source>, 5> built_in{{{"t", Source::time},
                                                                        {"energy", Source::energy},
@@ -39,12 +40,12 @@ class Binder {
 
   BoundExpression bind(const Observed& observed, bool may_use_measures) const {
     try {
-      BoundExpression bound{observed, language::Formula::compile(observed.text, unusual_owners(observed.text))};
-      for (const std::string& name : bound.formula->names()) {
+      BoundExpression bound{observed, language::compile_formula(observed.text, unusual_owners(observed.text))};
+      for (const std::string& name : bound.formula->names) {
         bound.quantities.push_back(name.find('.') == std::string::npos ? plain(name, may_use_measures) : dotted(name));
       }
       return bound;
-    } catch (const FormulaError& error) {
+    } catch (const ExpressionError& error) {
       throw InputError(fmt::format("{}: in '{:.100}': {}", observed.place, observed.text, error.what()));
     }
   }
@@ -61,33 +62,33 @@ class Binder {
   std::vector<std::string_view> unusual_owners(std::string_view text) const {
     std::vector<std::string_view> owners;
     for_each_owner([&](std::string_view name) {
-      if (text.find(name) != std::string_view::npos && !language::is_identifier(name)) owners.push_back(name);
+      if (text.find(name) != std::string_view::npos && !expressions::is_identifier(name)) owners.push_back(name);
     });
     return owners;
   }
 
   Quantity plain(std::string_view name, bool may_use_measures) const {
-    if (name == language::FormulaText::draw) throw FormulaError("random() cannot be used here; give it to a param");
+    if (name == expressions::draw_name) throw ExpressionError("random() cannot be used here; give it to a param");
     const auto is_named = [&](const auto& entry) { return entry.first == name; };
     const std::optional<int> param = index_where(scenario_.params, is_named), known = index_where(built_in, is_named);
     const std::optional<int> measure = index_named(scenario_.measures, name);
     if (measure && may_use_measures) {
-      if (param) throw FormulaError(fmt::format("'{}' is both a param and a measure; rename one of them", name));
+      if (param) throw ExpressionError(fmt::format("'{}' is both a param and a measure; rename one of them", name));
       return {Source::measure, *measure};
     }
     if (param && known && *known <= 2)
-      throw FormulaError(fmt::format("'{}' is built in here, and also a param; rename the param", name));
+      throw ExpressionError(fmt::format("'{}' is built in here, and also a param; rename the param", name));
     if (param) return {.constant = scenario_.params[*param].second};
     if (known) return {built_in.at(*known).second};
     if (name == "dt") return {.constant = scenario_.scene.dt};
-    if (measure) throw FormulaError(fmt::format("the measure '{}' can be used only in 'expect'", name));
+    if (measure) throw ExpressionError(fmt::format("the measure '{}' can be used only in 'expect'", name));
     if (index_named(scenario_.scene.bodies, name))
-      throw FormulaError(fmt::format("'{0}' is a body; write {0}.x, {0}.speed or the like", name));
+      throw ExpressionError(fmt::format("'{0}' is a body; write {0}.x, {0}.speed or the like", name));
     std::vector<std::string_view> names{"dt"};
     for (const auto& entry : built_in) names.push_back(entry.first);
     for (const auto& entry : scenario_.params) names.push_back(entry.first);
     for (const Measure& entry : scenario_.measures) names.push_back(entry.name);
-    throw FormulaError(fmt::format("unknown name '{}'{}", name, language::choices_for(name, names)));
+    throw ExpressionError(fmt::format("unknown name '{}'{}", name, language::choices_for(name, names)));
   }
 
   Quantity dotted(std::string_view name) const {
@@ -110,10 +111,10 @@ class Binder {
     }
     if (const auto source = owner == "work" ? offer(work_source_names) : std::nullopt) return {Source::work, *source};
     if (!fields.empty())
-      throw FormulaError(fmt::format("'{}' has no '{}'{}", owner, field, language::choices_for(field, fields)));
+      throw ExpressionError(fmt::format("'{}' has no '{}'{}", owner, field, language::choices_for(field, fields)));
     std::vector<std::string_view> owners{"work"};
     for_each_owner([&](std::string_view other) { owners.push_back(other); });
-    throw FormulaError(
+    throw ExpressionError(
         fmt::format("there is no body, joint or vehicle named '{}'{}", owner, suggestion(owner, owners)));
   }
 

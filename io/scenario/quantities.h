@@ -25,7 +25,7 @@ constexpr std::array<std::string_view, 5> joint_fields{"position", "velocity", "
 
 struct BoundExpression {
   Observed source;
-  std::shared_ptr<const language::Formula> formula;
+  std::shared_ptr<const expressions::Expression> formula;
   std::vector<Quantity> quantities;  // one for each of its names
 };
 

@@ -30,8 +30,8 @@ bool needs_lines(const Node& node) {
 std::string number_or_formula(const Value& value) {
   const auto bound = value.type().timed ? value.scope().bind_over_time(value, value.draws()) : std::nullopt;
   if (!bound) return number_text(value.number());
-  return yaml::quoted(bound->formula->text().joined([&](std::size_t i) {
-    const std::string& name = bound->formula->names()[i];
+  return yaml::quoted(bound->formula->text.filled([&](std::size_t i) {
+    const std::string& name = bound->formula->names[i];
     return i == bound->time || value.scope().has_param(name) ? name : number_text(bound->values[i]);
   }));
 }

@@ -1,206 +1,45 @@
 #include "io/scenario/language/formula.h"
 
-#include <fmt/core.h>
-#include <muParser.h>
-
 #include <charconv>
+#include <cmath>
 #include <functional>
 #include <unordered_map>
 
-#include "core/math/elementary.h"
-#include "io/scenario/limits.h"
+#include "io/scenario/input_error.h"
 
-// muparser parses, and its postfix code is copied out and run here. A parser cannot be shared by threads, takes
-// kilobytes, and raises to a power with the C library, whose last bit depends on the processor.
 namespace physim::language {
 namespace {
 
-using Instruction = Formula::Instruction;
+using SharedFormula = std::shared_ptr<const expressions::Expression>;
 
-template <class Operator>
-double binary(const double* x, int /*count*/) {
-  return Operator{}(x[0], x[1]);
-}
-
-Operation operator_of(mu::ECmdCode code) {
-  switch (code) {
-    case mu::cmLE:
-      return binary<std::less_equal<>>;
-    case mu::cmGE:
-      return binary<std::greater_equal<>>;
-    case mu::cmNEQ:
-      return binary<std::not_equal_to<>>;
-    case mu::cmEQ:
-      return binary<std::equal_to<>>;
-    case mu::cmLT:
-      return binary<std::less<>>;
-    case mu::cmGT:
-      return binary<std::greater<>>;
-    case mu::cmADD:
-      return binary<std::plus<>>;
-    case mu::cmSUB:
-      return binary<std::minus<>>;
-    case mu::cmMUL:
-      return binary<std::multiplies<>>;
-    case mu::cmDIV:
-      return binary<std::divides<>>;
-    case mu::cmPOW:
-      return [](const double* x, int) { return power(x[0], x[1]); };
-    case mu::cmLAND:
-      return [](const double* x, int) -> double { return x[0] != 0 && x[1] != 0; };
-    case mu::cmLOR:
-      return [](const double* x, int) -> double { return x[0] != 0 || x[1] != 0; };
-    default:
-      throw FormulaError("it has an operator that expressions do not know");
-  }
-}
-
-Instruction call_of(const mu::SToken& token) {
-  const auto* function = static_cast<const Function*>(token.Fun.cb._pUserData);
-  if (!function) {  // a sign
-    if (token.Fun.cb.call_fun<1>(1.0) > 0) return {[](const double* x, int) { return x[0]; }, 1};
-    return {[](const double* x, int) { return -x[0]; }, 1};
-  }
-  const int count = std::abs(token.Fun.argc);
-  if (function->arguments != 0 && count != function->arguments) {
-    throw FormulaError(fmt::format(
-        "{}() takes {}, not {}", function->name,
-        function->arguments == 1 ? "one argument" : fmt::format("{} arguments", function->arguments), count));
-  }
-  return {function->apply, count};
-}
-
-std::string_view cause_of(const mu::ParserError& error) {
-  switch (error.GetCode()) {
-    case mu::ecUNEXPECTED_EOF:
-      return "it ends too soon";
-    case mu::ecEMPTY_EXPRESSION:
-      return "it is empty";
-    case mu::ecTOO_FEW_PARAMS:
-      return "a function lacks its arguments";
-    case mu::ecMISSING_ELSE_CLAUSE:
-      return "a '?' has no ':'";
-    case mu::ecMISPLACED_COLON:
-      return "a ':' has no '?'";
-    case mu::ecUNEXPECTED_VAL:
-    case mu::ecUNEXPECTED_VAR:
-    case mu::ecUNEXPECTED_FUN:
-      return "an operator, such as '*', is missing";
-    case mu::ecUNEXPECTED_PARENS:
-      return "a bracket is misplaced, or an operator is missing beside it";
-    default:
-      return "an operator is misplaced";
-  }
-}
-
-class Compiler {
- public:
-  Compiler() {
-    parser_.EnableOptimizer(false);  // it reassociates
-    parser_.ClearConst();
-    parser_.ClearFun();
-    parser_.DefineConst("pi", pi);
-    parser_.DefineConst("deg", pi / 180);
-    const mu::multfun_userdata_type unused = [](void*, const double*, int) { return 0.0; };
-    for (const Function& function : functions()) {
-      parser_.DefineFunUserData(std::string(function.name), unused, const_cast<Function*>(&function));
-    }
-  }
-
-  std::span<const mu::SToken> postfix(const FormulaText& text) {
-    const auto variable = [](std::size_t name) { return fmt::format("v{}", name); };
-    try {
-      for (; defined_ < text.names.size(); ++defined_) parser_.DefineVar(variable(defined_), &variables_[defined_]);
-      parser_.SetExpr(text.joined(variable));
-      parser_.Eval();
-    } catch (const mu::ParserError& error) {
-      throw FormulaError(std::string(cause_of(error)));
-    }
-    const mu::ParserByteCode& code = parser_.GetByteCode();
-    if (code.GetMaxStackSize() > limits::expression_values) throw FormulaError("it is nested past the limit");
-    return {code.GetBase(), code.GetSize() - 1};  // without the end mark
-  }
-
-  std::vector<Instruction> translate(std::span<const mu::SToken> tokens) const {
-    std::vector<Instruction> program;
-    for (const mu::SToken& token : tokens) {
-      if (token.Cmd == mu::cmVAL) {
-        program.push_back({.constant = token.Val.data2});
-      } else if (token.Cmd == mu::cmVAR) {
-        program.push_back({.name = static_cast<int>(token.Val.ptr - variables_.data())});
-      } else if (token.Cmd == mu::cmFUNC) {
-        program.push_back(call_of(token));
-      } else if (token.Cmd == mu::cmENDIF) {  // both branches are evaluated, since neither has an effect
-        program.push_back({[](const double* x, int) { return x[0] != 0 ? x[1] : x[2]; }, 3});
-      } else if (token.Cmd != mu::cmIF && token.Cmd != mu::cmELSE) {
-        program.push_back({operator_of(token.Cmd), 2});
-      }
-    }
-    check_stack(program);
-    return program;
-  }
-
- private:
-  // muparser's own measure leaves out the operands of `a ? b : c`, which wait here.
-  static void check_stack(const std::vector<Instruction>& program) {
-    int depth = 0;
-    for (const Instruction& instruction : program) {
-      if (instruction.operands > depth) throw FormulaError("an operator is misplaced");
-      depth += 1 - instruction.operands;
-      if (depth > static_cast<int>(limits::expression_values)) throw FormulaError("it is nested past the limit");
-    }
-    if (depth != 1) throw FormulaError("an operator is missing");
-  }
-
-  mu::Parser parser_;
-  std::array<double, limits::expression_values> variables_{};
-  std::size_t defined_ = 0;
-};
-
-struct TextHash {
+struct FormulaTextHash {
   using is_transparent = void;
   std::size_t operator()(std::string_view text) const { return std::hash<std::string_view>{}(text); }
 };
 
-}  // namespace
-
-std::shared_ptr<const Formula> Formula::compile(std::string_view text, std::span<const std::string_view> owners) {
-  // Each copy of a repeated body, and each case of a sweep, asks for the same few formulas.
-  constexpr std::size_t most_kept = 4096;
-  thread_local std::unordered_map<std::string, std::shared_ptr<const Formula>, TextHash, std::equal_to<>> kept;
-  if (const auto found = kept.find(text); found != kept.end() && owners.empty()) return found->second;
-
-  thread_local Compiler compiler;
-  auto formula = std::make_shared<Formula>();
-  formula->text_ = split_at_names(text, owners);
-  const std::span<const mu::SToken> tokens = compiler.postfix(formula->text_);
-  formula->program_ = compiler.translate(tokens);
-  formula->is_comparison_ = tokens.back().Cmd <= mu::cmGT;
-  if (kept.size() == most_kept) kept.clear();
-  if (owners.empty()) kept.emplace(text, formula);
-  return formula;
-}
-
-void Formula::run(std::size_t count, const double* values, double* stack) const {
-  for (const Instruction& next : std::span(program_).first(count)) {
-    stack -= next.operands;
-    *stack = next.operation ? next.operation(stack, next.operands) : next.name < 0 ? next.constant : values[next.name];
-    ++stack;
+SharedFormula parse_with_suggestion(std::string_view text, std::span<const std::string_view> owners) {
+  try {
+    return std::make_shared<const expressions::Expression>(expressions::parse(text, owners));
+  } catch (const expressions::UnknownFunction& error) {
+    std::vector<std::string_view> known;
+    for (const auto& function : expressions::random_functions()) known.push_back(function.name);
+    for (const auto& function : expressions::functions()) known.push_back(function.name);
+    throw expressions::ExpressionError(error.what() + suggestion(error.name(), known));
   }
 }
 
-double Formula::evaluate(const double* values) const {
-  std::array<double, limits::expression_values> stack;
-  stack[0] = 0;
-  run(program_.size(), values, stack.data());
-  return stack[0];
-}
+}  // namespace
 
-std::optional<std::array<double, 2>> Formula::sides(const double* values) const {
-  if (!is_comparison_) return std::nullopt;
-  std::array<double, limits::expression_values> stack{};
-  run(program_.size() - 1, values, stack.data());
-  return std::array{stack[0], stack[1]};
+SharedFormula compile_formula(std::string_view text, std::span<const std::string_view> owners) {
+  if (!owners.empty()) return parse_with_suggestion(text, owners);  // they change what the text means
+
+  // Each copy of a repeated body, and each case of a sweep, asks for the same few formulas. The bound keeps a file of
+  // a million different ones from holding them all.
+  constexpr std::size_t most_kept = 4096;
+  thread_local std::unordered_map<std::string, SharedFormula, FormulaTextHash, std::equal_to<>> kept;
+  if (const auto found = kept.find(text); found != kept.end()) return found->second;
+  if (kept.size() == most_kept) kept.clear();
+  return kept.emplace(text, parse_with_suggestion(text, owners)).first->second;
 }
 
 std::optional<double> plain_number(std::string_view text) {

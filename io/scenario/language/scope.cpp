@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "core/expressions/lexer.h"
 #include "io/scenario/limits.h"
 
 namespace physim::language {
@@ -94,10 +95,10 @@ std::uint64_t Scope::seed(const Value& user) {
   return *seed_;
 }
 
-std::shared_ptr<const Formula> Scope::compile(const Value& value, std::string_view text) const {
+std::shared_ptr<const expressions::Expression> Scope::compile(const Value& value, std::string_view text) const {
   try {
-    return Formula::compile(text);
-  } catch (const FormulaError& error) {
+    return compile_formula(text);
+  } catch (const expressions::ExpressionError& error) {
     value.fail(fmt::format("cannot read '{:.60}' as a number: {}", text, error.what()));
   }
 }
@@ -112,9 +113,10 @@ std::optional<double> Scope::look_up(const Value& user, std::string_view name) {
   return found == param_index_.end() ? std::nullopt : std::optional(param(user, found->second));
 }
 
-double Scope::value_of(const Value& user, const Formula& formula, std::size_t name, std::uint64_t draws) {
-  const std::string_view word = formula.names()[name];
-  if (word == FormulaText::draw) {
+double Scope::value_of(const Value& user, const expressions::Expression& formula, std::size_t name,
+                       std::uint64_t draws) {
+  const std::string_view word = formula.names[name];
+  if (word == expressions::draw_name) {
     outermost_use = 0;
     return static_cast<double>(mixed(mixed(draws, name), seed(user)) >> 11) * 0x1p-53;
   }
@@ -132,10 +134,10 @@ double Scope::value_of(const Value& user, const Formula& formula, std::size_t na
 double Scope::evaluate(const Value& value, std::string_view text, std::uint64_t draws) {
   if (const std::optional<double> number = plain_number(text)) return *number;
   spend(value.node(), text.size() / 8);
-  const std::shared_ptr<const Formula> formula = compile(value, text);
-  std::array<double, limits::expression_values> values;
+  const std::shared_ptr<const expressions::Expression> formula = compile(value, text);
+  std::array<double, expressions::most_names> values;
   values[0] = 0;
-  for (std::size_t i = 0; i < formula->names().size(); ++i) values[i] = value_of(value, *formula, i, draws);
+  for (std::size_t i = 0; i < formula->names.size(); ++i) values[i] = value_of(value, *formula, i, draws);
   return formula->evaluate(values.data());
 }
 
@@ -143,7 +145,7 @@ std::optional<BoundFormula> Scope::bind_over_time(const Value& value, std::uint6
   const std::string_view text = value.node().text();
   if (text.find('t') == std::string_view::npos) return std::nullopt;
   BoundFormula bound{compile(value, text)};
-  const std::vector<std::string>& names = bound.formula->names();
+  const std::vector<std::string>& names = bound.formula->names;
   bound.time = std::find(names.begin(), names.end(), "t") - names.begin();
   if (bound.time == names.size()) return std::nullopt;
   if (look_up(value, "t")) value.fail("'t' is the time here, and also a param or a repeat index; rename that one");
@@ -185,7 +187,7 @@ void Scope::spend(const Node& node, std::size_t values) {
 void check_identifier(const Scope& scope, const Node& key) {
   const std::string_view name = key.text();
   if (name == "pi" || name == "deg") scope.fail(key, fmt::format("'{}' is built in, and cannot be redefined", name));
-  if (is_identifier(name)) return;
+  if (expressions::is_identifier(name)) return;
   scope.fail(key, fmt::format("'{:.60}' cannot be used in expressions: a name has letters, digits and '_', and no "
                               "digit first{}",
                               name, stray_key_advice(name)));

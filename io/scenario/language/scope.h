@@ -15,7 +15,7 @@ namespace physim::language {
 
 // An expression with a value for each of its names but the time.
 struct BoundFormula {
-  std::shared_ptr<const Formula> formula;
+  std::shared_ptr<const expressions::Expression> formula;
   std::vector<double> values;
   std::size_t time = 0;  // which of them is t
 };
@@ -72,9 +72,9 @@ class Scope {
     bool in_progress = false;
   };
 
-  std::shared_ptr<const Formula> compile(const Value& value, std::string_view text) const;
+  std::shared_ptr<const expressions::Expression> compile(const Value& value, std::string_view text) const;
   std::optional<double> look_up(const Value& user, std::string_view name);
-  double value_of(const Value& user, const Formula& formula, std::size_t name, std::uint64_t draws);
+  double value_of(const Value& user, const expressions::Expression& formula, std::size_t name, std::uint64_t draws);
   double param(const Value& user, std::size_t index);
   std::uint64_t seed(const Value& user);
 

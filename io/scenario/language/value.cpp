@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "core/bodies/body_spec.h"
+#include "core/expressions/lexer.h"
 #include "io/scenario/language/scope.h"
 #include "io/scenario/limits.h"
 
@@ -113,7 +114,7 @@ std::string Value::name() const {
     fail("must be one line, without tabs or other control characters");
   }
   for (const std::string_view quote : {"“", "”", "„", "‘"}) {
-    if (name.starts_with(quote)) fail(fmt::format("'{:.60}': {}", name, typography_advice(quote)));
+    if (name.starts_with(quote)) fail(fmt::format("'{:.60}': {}", name, expressions::typography_advice(quote)));
   }
   return name;
 }
@@ -145,7 +146,7 @@ TimeFunction Value::over_time() const {
   std::optional<BoundFormula> bound = scope_->bind_over_time(*this, draws_);
   if (!bound) return number();
   TimeFunction function([bound = std::move(*bound)](double time) {
-    std::array<double, limits::expression_values> values;
+    std::array<double, expressions::most_names> values;
     std::copy(bound.values.begin(), bound.values.end(), values.begin());
     values[bound.time] = time;
     return bound.formula->evaluate(values.data());

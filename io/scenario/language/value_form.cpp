@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "core/expressions/lexer.h"
 #include "io/scenario/language/scope.h"
 #include "io/scenario/language/value.h"
 
@@ -139,12 +140,13 @@ std::string stray_key_advice(std::string_view key) {
   if (is_digits(key.substr(0, 1))) return "; decimals take a point, not a comma";
   if (key.find(':') != none) return "; a key needs a space after its colon";
   if (key.find('=') != none) return "; write 'key: value'";
-  const std::string_view advice = typography_advice(key);
+  const std::string_view advice = expressions::typography_advice(key);
   return advice.empty() ? std::string() : fmt::format("; {}", advice);
 }
 
 std::string choices_for(std::string_view word, const std::vector<std::string_view>& words) {
-  if (const std::string_view advice = typography_advice(word); !advice.empty()) return fmt::format("; {}", advice);
+  if (const std::string_view advice = expressions::typography_advice(word); !advice.empty())
+    return fmt::format("; {}", advice);
   constexpr std::size_t most_listed = 30;
   std::string nearest = suggestion(word, words);
   if (!nearest.empty() || words.empty() || words.size() > most_listed) return nearest;

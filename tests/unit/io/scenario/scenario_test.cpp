@@ -62,37 +62,17 @@ double value_of(const std::string& expression) {
   return read(start + "bodies: [{mass: 1}]\nparams: {x: \"" + expression + "\", größe: 3}").params[0].second;
 }
 
-TEST_CASE("expressions follow the rules of arithmetic") {
-  const std::vector<std::pair<std::string, double>> cases{{"1 + 2*3 - 4/8", 6.5},
-                                                          {"-2^2", -4},
-                                                          {"2^3^2", 512},
-                                                          {"2^-1", 0.5},
-                                                          {"10^3", 1000},
-                                                          {"+1.50", 1.5},
-                                                          {"010", 10},
-                                                          {"(1 + 1e16) - 1e16", 0},
-                                                          {"180*deg", pi},
-                                                          {"größe*2", 6},
-                                                          {"0.5 && 1", 1},
-                                                          {"0 || 0", 0},
-                                                          {"1 < -1", 0},
-                                                          {"2 >= 2 ? 1 != 1 ? 5 : 6 : 7", 6},
-                                                          {"1 + (0 ? 1/0 : 2)", 3},
-                                                          {"mod(-1, 3)", 2},
-                                                          {"floor(-0.5) + ceil(0.5)", 0},
-                                                          {"min(3, 1, 2) + max(4, 5)", 6},
-                                                          {"hypot(2, 3, 6)", 7},
-                                                          {"clamp(5, 0, 2)", 2},
-                                                          {"sign(-3)", -1},
-                                                          {"atan2(1, 0)", pi / 2},
-                                                          {"log2(8) + log(1)", 3},
-                                                          {"random(2, 2)", 2}};
-  for (const auto& [expression, expected] : cases) {
-    CAPTURE(expression);
-    CHECK(value_of(expression) == expected);
-  }
-  CHECK(value_of("asinh(-2) + acosh(3) + atanh(0.5)") ==
-        Approx(std::asinh(-2) + std::acosh(3) + std::atanh(0.5)).epsilon(1e-14));
+TEST_CASE("a number may be an expression over params, constants and draws") {
+  CHECK(value_of("größe*2") == 6);
+  CHECK(value_of("180*deg") == pi);
+  CHECK(value_of("random(2, 2)") == 2);
+  CHECK(value_of("+1.50") == 1.5);
+  CHECK(value_of("010") == 10);
+}
+
+TEST_CASE("a mistyped function gets a suggestion") {
+  CHECK_THROWS_WITH(value_of("sqr(2)"), Catch::Contains("there is no function 'sqr'; did you mean 'sqrt'?"));
+  CHECK_THROWS_WITH(value_of("rand(0, 1)"), Catch::Contains("did you mean 'random'?"));
 }
 
 TEST_CASE("every part of a scenario reaches the scene") {

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "core/expressions/error.h"
+#include "core/expressions/expression.h"
+#include "core/expressions/limits.h"
+
+namespace physim::expressions {
+
+// Compiles the text, or throws ExpressionError. The program does the arithmetic in the order in which it is written,
+// since regrouping would change last bits. See `tokenize` for `owners`.
+Expression parse(std::string_view text, std::span<const std::string_view> owners = {});
+
+}  // namespace physim::expressions
