@@ -5,9 +5,9 @@
 #include <nlohmann/json.hpp>
 #include <span>
 
+#include "io/export/drawn_scene.h"
 #include "io/export/exporters.h"
 #include "io/export/frames.h"
-#include "io/export/stage.h"
 #include "io/files/draft_file.h"
 
 namespace physim {
@@ -84,18 +84,18 @@ Motion read_motion(const ResultReader& result, const ExportRequest& request) {
 
 class Document {
  public:
-  Document(const Stage& stage, const std::string& name) : stage_(stage), name_(name) {
+  Document(const DrawnScene& drawn, const std::string& name) : drawn_(drawn), name_(name) {
     root_["asset"] = Json::object({{"generator", "physim export"}, {"version", "2.0"}});
-    for (const Actor& actor : stage.actors) add_node(actor);
+    for (const DrawnBody& body : drawn.bodies) add_node(body);
   }
 
   void animate(Motion motion) {
     Json animation = Json::object({{"name", name_}});
     std::optional<std::size_t> times;
-    for (std::size_t node = 0; node < stage_.actors.size() && !motion.times.empty(); ++node) {
-      if (!stage_.actors[node].recorded) continue;
+    for (std::size_t node = 0; node < drawn_.bodies.size() && !motion.times.empty(); ++node) {
+      if (!drawn_.bodies[node].recorded) continue;
       if (!times) times = add_floats(motion.times, 1, 0, true);
-      const Track track = std::move(motion.tracks[*stage_.actors[node].recorded]);
+      const Track track = std::move(motion.tracks[*drawn_.bodies[node].recorded]);
       const auto add_channel = [&](const char* path, std::size_t values) {
         const std::size_t sampler = push(animation["samplers"], Json::object({{"input", *times}, {"output", values}}));
         push(animation["channels"],
@@ -109,7 +109,7 @@ class Document {
 
   void save(const std::filesystem::path& output) {
     Json scene = Json::object({{"name", name_}});
-    for (std::size_t node = 0; node < stage_.actors.size(); ++node) push(scene["nodes"], node);
+    for (std::size_t node = 0; node < drawn_.bodies.size(); ++node) push(scene["nodes"], node);
     root_["scene"] = push(root_["scenes"], std::move(scene));
     if (!buffer_.empty()) push(root_["buffers"], Json::object({{"byteLength", buffer_.size()}}));
     std::string text = root_.dump(-1, ' ', false, Json::error_handler_t::replace);
@@ -161,7 +161,7 @@ class Document {
   const Json& geometry(std::size_t index) {
     Json& primitive = geometries_[index];
     if (primitive.is_null()) {
-      const Surface& surface = stage_.surfaces[index];
+      const RenderMesh& surface = drawn_.surfaces[index];
       primitive["attributes"]["POSITION"] = add_floats(flattened(surface.points), 3, vertex_target, true);
       primitive["attributes"]["NORMAL"] = add_floats(flattened(surface.normals), 3, vertex_target);
       primitive["indices"] = add_accessor(bytes_of(surface.triangles), index_type, 1, index_target);
@@ -169,44 +169,43 @@ class Document {
     return primitive;
   }
 
-  std::size_t material(const Actor& actor) {
-    const std::size_t colour = actor.recorded ? *actor.recorded % body_colours.size() : body_colours.size();
-    const auto [entry, is_new] =
-        materials_.emplace(std::tuple(colour, actor.ghost, actor.container), materials_.size());
+  std::size_t material(const DrawnBody& body) {
+    const std::size_t colour = body.recorded ? *body.recorded % body_colours.size() : body_colours.size();
+    const auto [entry, is_new] = materials_.emplace(std::tuple(colour, body.ghost, body.container), materials_.size());
     if (is_new) {
-      const auto [red, green, blue] = actor.recorded ? body_colours[colour] : scenery_colour;
-      const Json look = Json::object({{"baseColorFactor", Json::array({red, green, blue, actor.ghost ? 0.3 : 1.0})},
+      const auto [red, green, blue] = body.recorded ? body_colours[colour] : scenery_colour;
+      const Json look = Json::object({{"baseColorFactor", Json::array({red, green, blue, body.ghost ? 0.3 : 1.0})},
                                       {"metallicFactor", 0.0},
                                       {"roughnessFactor", 0.6}});
       push(root_["materials"], Json::object({{"pbrMetallicRoughness", look},
-                                             {"alphaMode", actor.ghost ? "BLEND" : "OPAQUE"},
-                                             {"doubleSided", !actor.container}}));
+                                             {"alphaMode", body.ghost ? "BLEND" : "OPAQUE"},
+                                             {"doubleSided", !body.container}}));
     }
     return entry->second;
   }
 
-  std::size_t mesh(const Actor& actor) {
-    const std::size_t look = material(actor);
-    const auto [entry, is_new] = meshes_.emplace(std::pair(actor.surface, look), meshes_.size());
+  std::size_t mesh(const DrawnBody& body) {
+    const std::size_t look = material(body);
+    const auto [entry, is_new] = meshes_.emplace(std::pair(body.surface, look), meshes_.size());
     if (is_new) {
-      Json primitive = geometry(actor.surface);
+      Json primitive = geometry(body.surface);
       primitive["material"] = look;
       push(root_["meshes"], Json::object({{"primitives", Json::array({primitive})}}));
     }
     return entry->second;
   }
 
-  void add_node(const Actor& actor) {
-    const Vec3& p = actor.position;
-    const Quat& q = actor.orientation;
-    Json node = Json::object({{"name", actor.name},
+  void add_node(const DrawnBody& body) {
+    const Vec3& p = body.position;
+    const Quat& q = body.orientation;
+    Json node = Json::object({{"name", body.name},
                               {"translation", Json::array({p.x, p.y, p.z})},
                               {"rotation", Json::array({q.x, q.y, q.z, q.w})}});
-    if (!stage_.surfaces[actor.surface].triangles.empty()) node["mesh"] = mesh(actor);
+    if (!drawn_.surfaces[body.surface].triangles.empty()) node["mesh"] = mesh(body);
     push(root_["nodes"], std::move(node));
   }
 
-  const Stage& stage_;
+  const DrawnScene& drawn_;
   std::string name_, buffer_;
   Json root_;
   std::map<std::size_t, Json> geometries_;
@@ -219,9 +218,9 @@ class Document {
 ExportReport export_gltf(const ResultReader& result, const ExportRequest& request) {
   if (!request.force) refuse_foreign_file(request.output, R"("generator":"physim export")");
   Motion motion = read_motion(result, request);
-  const Stage stage = build_stage(result);
-  const ExportReport report{motion.times.size(), stage.actors.size(), stage.unrecorded, motion.dropped_frames};
-  Document document(stage, result.summary().name);
+  const DrawnScene drawn = drawn_scene(result);
+  const ExportReport report{motion.times.size(), drawn.bodies.size(), drawn.unrecorded, motion.dropped_frames};
+  Document document(drawn, result.summary().name);
   document.animate(std::move(motion));
   document.save(request.output);
   return report;

@@ -3,9 +3,9 @@
 
 #include <pugixml.hpp>
 
+#include "io/export/drawn_scene.h"
 #include "io/export/exporters.h"
 #include "io/export/frames.h"
-#include "io/export/stage.h"
 #include "io/export/xml_text.h"
 #include "io/files/draft_file.h"
 
@@ -54,13 +54,13 @@ pugi::xml_node start_file(pugi::xml_document& document, const char* type) {
 // Bodies' surfaces in world coordinates.
 class Grid {
  public:
-  void add(const Actor& actor, const Surface& surface, const BodyState& state) {
+  void add(const DrawnBody& body, const RenderMesh& surface, const BodyState& state) {
     const std::size_t first = surface_.points.size();
     surface_.append(surface, {to_matrix(state.orientation), state.position});
     for (std::size_t i = first; i < surface_.points.size(); ++i) {
       velocities_.push_back(state.velocity + cross(state.angular_velocity, surface_.points[i] - state.position));
     }
-    bodies_.resize(surface_.triangles.size(), actor.body);
+    bodies_.resize(surface_.triangles.size(), body.index);
     asleep_.resize(surface_.triangles.size(), state.asleep ? 1 : 0);
   }
 
@@ -87,7 +87,7 @@ class Grid {
   }
 
  private:
-  Surface surface_;
+  RenderMesh surface_;
   std::vector<Vec3> velocities_;
   std::vector<std::int32_t> bodies_;
   std::vector<std::uint8_t> asleep_;
@@ -110,21 +110,21 @@ void remove_earlier_grids(const fs::path& folder, bool force) {
 
 ExportReport export_paraview(const ResultReader& result, const ExportRequest& request) {
   if (!request.force) refuse_foreign_file(request.output, mark);
-  const Stage stage = build_stage(result);
+  const DrawnScene drawn = drawn_scene(result);
   DraftFile index(request.output);
   const fs::path folder_name = request.output.stem().string() + "_frames", beside = request.output.parent_path();
   make_folder(beside / folder_name);
   remove_earlier_grids(beside / folder_name, request.force);
 
   Grid scenery;  // written once, and listed at every time
-  for (const Actor& actor : stage.actors) {
-    if (!actor.recorded) scenery.add(actor, stage.surfaces[actor.surface], {actor.position, actor.orientation});
+  for (const DrawnBody& body : drawn.bodies) {
+    if (!body.recorded) scenery.add(body, drawn.surfaces[body.surface], {body.position, body.orientation});
   }
   if (!scenery.empty()) scenery.save(beside / folder_name / "static.vtu");
 
   pugi::xml_document document;
   pugi::xml_node collection = start_file(document, "Collection");
-  ExportReport report{.bodies = stage.actors.size(), .unrecorded_bodies = stage.unrecorded};
+  ExportReport report{.bodies = drawn.bodies.size(), .unrecorded_bodies = drawn.unrecorded};
   for_each_frame(result, request.every, [&](const Frame& frame) {
     int parts = 0;
     const auto list = [&](const char* name, const fs::path& file) {
@@ -135,8 +135,8 @@ ExportReport export_paraview(const ResultReader& result, const ExportRequest& re
       entry.append_attribute("file") = xml_characters(file.string()).c_str();
     };
     Grid moving;
-    for (const Actor& actor : stage.actors) {
-      if (actor.recorded) moving.add(actor, stage.surfaces[actor.surface], frame.bodies[*actor.recorded]);
+    for (const DrawnBody& body : drawn.bodies) {
+      if (body.recorded) moving.add(body, drawn.surfaces[body.surface], frame.bodies[*body.recorded]);
     }
     const fs::path file = folder_name / fmt::format("frame-{:06}.vtu", report.frames++);
     if (!scenery.empty()) list("static", folder_name / "static.vtu");

@@ -11,7 +11,7 @@ namespace {
 constexpr std::uint32_t segments = 24;  // around a round shape; the chords lie within 0.9% of its radius
 
 // A flat, convex polygon, which gets vertices of its own so that its edges look sharp.
-void add_face(Surface& surface, std::span<const Vec3> corners) {
+void add_face(RenderMesh& surface, std::span<const Vec3> corners) {
   Vec3 area;
   for (std::size_t i = 2; i < corners.size(); ++i) area += cross(corners[i - 1] - corners[0], corners[i] - corners[0]);
   if (length(area) == 0) return;
@@ -27,8 +27,8 @@ struct Ring {
 };
 
 // The outline runs upwards. Two rings in one place make a sharp edge.
-Surface revolved(std::span<const Ring> outline) {
-  Surface surface;
+RenderMesh revolved(std::span<const Ring> outline) {
+  RenderMesh surface;
   for (const Ring& ring : outline) {
     for (std::uint32_t i = 0; i < segments; ++i) {
       const double x = math::cos(2 * pi * i / segments), z = -math::sin(2 * pi * i / segments);
@@ -49,7 +49,7 @@ Surface revolved(std::span<const Ring> outline) {
 }
 
 // A sphere is a capsule of no length.
-Surface capsule(double radius, double length) {
+RenderMesh capsule(double radius, double length) {
   constexpr int quarter = segments / 4;
   std::vector<Ring> outline;
   for (const int side : {-1, 1}) {
@@ -63,7 +63,7 @@ Surface capsule(double radius, double length) {
   return revolved(outline);
 }
 
-Surface cylinder(double radius, double length) {
+RenderMesh cylinder(double radius, double length) {
   const double top = length / 2;
   const std::array<Ring, 6> outline{{{0, -top, 0, -1},
                                      {radius, -top, 0, -1},
@@ -75,8 +75,8 @@ Surface cylinder(double radius, double length) {
 }
 
 // A negative size turns it inside out.
-Surface box(const Vec3& size) {
-  Surface surface;
+RenderMesh box(const Vec3& size) {
+  RenderMesh surface;
   for (int axis = 0; axis < 3; ++axis) {
     for (const double side : {-0.5, 0.5}) {
       Vec3 centre, u, v;
@@ -89,16 +89,16 @@ Surface box(const Vec3& size) {
   return surface;
 }
 
-Surface plane(const Aabb& stage) {
-  const Vec3 &low = stage.lower, &high = stage.upper;
-  Surface surface;
+RenderMesh plane(const Aabb& region) {
+  const Vec3 &low = region.lower, &high = region.upper;
+  RenderMesh surface;
   add_face(surface,
            std::array<Vec3, 4>{{{low.x, 0, low.z}, {low.x, 0, high.z}, {high.x, 0, high.z}, {high.x, 0, low.z}}});
   return surface;
 }
 
-Surface hull(const ShapeSpec& shape) {
-  Surface surface;
+RenderMesh hull(const ShapeSpec& shape) {
+  RenderMesh surface;
   const Hull solid(shape.vertices);
   for (int face = 0; face < solid.topology.face_count; ++face) {
     std::vector<Vec3> corners;
@@ -108,33 +108,33 @@ Surface hull(const ShapeSpec& shape) {
   return surface;
 }
 
-Surface mesh(const ShapeSpec& shape) {
-  Surface surface;
+RenderMesh mesh(const ShapeSpec& shape) {
+  RenderMesh surface;
   for (const auto& [a, b, c] : shape.triangles) {
     add_face(surface, std::array{shape.vertices[a], shape.vertices[b], shape.vertices[c]});
   }
   return surface;
 }
 
-Surface compound(const ShapeSpec& shape, const Aabb& stage) {
-  Surface surface;
+RenderMesh compound(const ShapeSpec& shape, const Aabb& region) {
+  RenderMesh surface;
   for (const PartSpec& part : shape.parts) {
     const Transform X_SP{to_matrix(part.orientation), part.position};
-    surface.append(tessellate(*part.shape, transformed(inverse(X_SP), stage)), X_SP);
+    surface.append(tessellate(*part.shape, transformed(inverse(X_SP), region)), X_SP);
   }
   return surface;
 }
 
 }  // namespace
 
-void Surface::append(const Surface& other, const Transform& X_this_other) {
+void RenderMesh::append(const RenderMesh& other, const Transform& X_this_other) {
   const auto first = static_cast<std::uint32_t>(points.size());
   for (const Vec3& point : other.points) points.push_back(X_this_other * point);
   for (const Vec3& normal : other.normals) normals.push_back(X_this_other.rotation * normal);
   for (const auto& [a, b, c] : other.triangles) triangles.push_back({first + a, first + b, first + c});
 }
 
-Surface tessellate(const ShapeSpec& shape, const Aabb& stage) {
+RenderMesh tessellate(const ShapeSpec& shape, const Aabb& region) {
   switch (shape.type) {
     case ShapeType::sphere:
       return capsule(shape.radius, 0);
@@ -147,13 +147,13 @@ Surface tessellate(const ShapeSpec& shape, const Aabb& stage) {
     case ShapeType::container:
       return box(-shape.size);
     case ShapeType::plane:
-      return plane(stage);
+      return plane(region);
     case ShapeType::convex:
       return hull(shape);
     case ShapeType::mesh:
       return mesh(shape);
     case ShapeType::compound:
-      return compound(shape, stage);
+      return compound(shape, region);
   }
   return {};
 }

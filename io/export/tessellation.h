@@ -11,16 +11,16 @@
 namespace physim {
 
 // Triangles for display, anticlockwise as seen from outside the solid, with a unit normal at each vertex.
-struct Surface {
+struct RenderMesh {
   std::vector<Vec3> points, normals;
   std::vector<std::array<std::uint32_t, 3>> triangles;
 
-  void append(const Surface& other, const Transform& X_this_other);
+  void append(const RenderMesh& other, const Transform& X_this_other);
 };
 
-// In the shape's frame. A plane is cut down to the rectangle that lies under `stage`, a box in that frame. A
+// In the shape's frame. A plane is cut down to the rectangle that lies under `region`, a box in that frame. A
 // container's walls face inwards, so a viewer that hides back faces looks into it.
-Surface tessellate(const ShapeSpec& shape, const Aabb& stage);
+RenderMesh tessellate(const ShapeSpec& shape, const Aabb& region);
 
 // The box around a box that is turned and moved.
 Aabb transformed(const Transform& X, const Aabb& box);

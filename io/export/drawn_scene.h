@@ -10,9 +10,9 @@
 namespace physim {
 
 // A body that can be shown.
-struct Actor {
+struct DrawnBody {
   std::string name;
-  int body = 0;  // in the scenario's order
+  int index = 0;  // in the scenario's order
   std::size_t surface = 0;
   std::optional<std::size_t> recorded;  // its place in each frame; none for a static body
   Vec3 position;
@@ -21,12 +21,12 @@ struct Actor {
 };
 
 // What a result looks like. Bodies of one shape share a surface, and a moving body without a shape is a small ball.
-struct Stage {
-  std::vector<Surface> surfaces;
-  std::vector<Actor> actors;
+struct DrawnScene {
+  std::vector<RenderMesh> surfaces;
+  std::vector<DrawnBody> bodies;
   std::size_t unrecorded = 0;  // moving bodies that are left out, since their motion is not known
 };
 
-Stage build_stage(const ResultReader& result);
+DrawnScene drawn_scene(const ResultReader& result);
 
 }  // namespace physim
