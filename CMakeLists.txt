@@ -28,6 +28,7 @@ find_package(fmt REQUIRED)
 
 add_subdirectory(core)
 add_subdirectory(io)
+add_subdirectory(run)
 add_subdirectory(cli)
 include(scripts/packaging/install.cmake)
 

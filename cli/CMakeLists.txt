@@ -1,11 +1,10 @@
 find_package(CLI11 REQUIRED)
-find_package(nlohmann_json REQUIRED)
 
 file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS *.cpp)
 add_executable(physim ${cli_sources})
 compile_by_folder(physim)
 precompile(physim REUSE_FROM physim_io)
-target_link_libraries(physim PRIVATE physim_io CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(physim PRIVATE physim_run CLI11::CLI11)
 
 # The program carries the scripts behind `physim plot`, so that it plots wherever it is put.
 file(GLOB plot_scripts CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/scripts/physim_plot/*.py)
@@ -17,4 +16,4 @@ foreach(script ${plot_scripts})
   string(APPEND plot_entries "Script{\"${name}\", R\"python(${text})python\"},\n")
 endforeach()
 file(CONFIGURE OUTPUT plot_scripts.inc CONTENT "@plot_entries@" @ONLY)
-set_source_files_properties(batch/plotting.cpp PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})
+set_source_files_properties(plot/plotting.cpp PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})

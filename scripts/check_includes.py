@@ -1,4 +1,4 @@
-"""Checks that includes run from cli to io to core, and within core only to lower levels."""
+"""Checks that includes run from cli to run to io to core, and within core and run only to lower levels."""
 
 import re
 import sys
@@ -15,17 +15,28 @@ CORE_LEVELS = [
     ["simulation"],
     ["analysis"],
 ]
-LEVELS = [*([f"core/{name}" for name in names] for names in CORE_LEVELS), ["io"], ["cli"], ["tests"]]
+RUN_LEVELS = [["monitor.h"], ["processes", "single"], ["compare", "regression", "sweep"], ["cluster"]]
+LEVELS = [
+    *([f"core/{name}" for name in names] for names in CORE_LEVELS),
+    ["io"],
+    *([f"run/{name}" for name in names] for names in RUN_LEVELS),
+    ["cli"],
+    ["tests"],
+]
 LEVEL_OF = {part: level for level, parts in enumerate(LEVELS) for part in parts}
 
 # The engine takes and returns values: it knows nothing of files or the terminal, and only core/parallel has threads.
 INPUT_AND_OUTPUT = re.compile(r"(fstream|iostream|filesystem)$|yaml-cpp/|H5|hdf5|CLI/|nlohmann/")
 THREADS = re.compile(r"(thread|atomic|mutex|future|condition_variable|barrier|latch)$")
+# A library leaves the terminal and the process's signals to its caller, which may be another language's interpreter.
+TERMINAL_AND_SIGNALS = re.compile(
+    r"(fmt::print|\b(printf|puts|perror|isatty|sigaction|signal))\(|\b(stdout|stderr|cout|cerr|clog)\b"
+)
 INCLUDE = re.compile(r'\s*#\s*include\s*([<"])([^>"]+)')
 
 
 def part_of(path: str) -> str:
-    return "/".join(path.split("/")[: 2 if path.startswith("core/") else 1])
+    return "/".join(path.split("/")[: 2 if path.startswith(("core/", "run/")) else 1])
 
 
 def objection(part: str, header: str, quoted: bool) -> str | None:
@@ -43,7 +54,7 @@ def objection(part: str, header: str, quoted: bool) -> str | None:
 
 
 def objections(root: Path) -> Iterator[str]:
-    for file in sorted(file for layer in ("core", "io", "cli") for file in (root / layer).rglob("*")):
+    for file in sorted(file for layer in ("core", "io", "run", "cli") for file in (root / layer).rglob("*")):
         if file.suffix not in (".h", ".cpp"):
             continue
         name = file.relative_to(root).as_posix()
@@ -54,6 +65,8 @@ def objections(root: Path) -> Iterator[str]:
             match = INCLUDE.match(line)
             if match and (cause := objection(part_of(name), match[2], match[1] == '"')):
                 yield f"{name}:{number}: {match[2]}: {cause}"
+            if not name.startswith("cli/") and (use := TERMINAL_AND_SIGNALS.search(line.partition("//")[0])):
+                yield f"{name}:{number}: {use[0]}: the terminal and signals belong to cli"
 
 
 if __name__ == "__main__":

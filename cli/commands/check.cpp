@@ -3,11 +3,12 @@
 #include <memory>
 
 #include "cli/commands/commands.h"
-#include "cli/terminal/json.h"
 #include "cli/terminal/messages.h"
 #include "cli/terminal/shared_flags.h"
 #include "core/simulation/catalog.h"
-#include "io/scenario/observer.h"
+#include "io/scenario/validation.h"
+#include "io/text/json.h"
+#include "io/text/readable.h"
 
 namespace physim {
 namespace {
@@ -23,12 +24,10 @@ struct Checked {
   std::vector<std::string> warnings;
 };
 
-// Goes as far as a run does before its first step, since only the engine knows whether a scene is physical.
 Checked check_file(const std::string& file, const Overrides& overrides) {
   Scenario scenario = ScenarioSource::from_file(file).resolve(overrides);
-  const Simulation simulation = start_simulation(scenario);
-  const Observer binds_every_name(scenario, simulation);
-  return {std::move(scenario), {simulation.warnings().begin(), simulation.warnings().end()}};
+  std::vector<std::string> warnings = validate(scenario);
+  return {std::move(scenario), std::move(warnings)};
 }
 
 std::string contents_of(const Scenario& scenario) {
@@ -74,7 +73,7 @@ int check(const CheckOptions& options) {
     }
     entries.push(entry);
   }
-  if (options.json) Json::object().set("valid", all_valid).set("scenarios", entries).print();
+  if (options.json) print_document(Json::object().set("valid", all_valid).set("scenarios", entries));
   return all_valid ? exit_success : exit_bad_input;
 }
 

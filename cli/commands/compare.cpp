@@ -1,9 +1,11 @@
 #include <memory>
 
-#include "cli/batch/interrupt.h"
 #include "cli/commands/commands.h"
 #include "cli/terminal/batch_flags.h"
 #include "cli/terminal/comparison_text.h"
+#include "cli/terminal/interrupt.h"
+#include "cli/terminal/messages.h"
+#include "cli/terminal/monitored.h"
 
 namespace physim {
 namespace {
@@ -19,8 +21,11 @@ int compare(const CompareArguments& arguments) {
   spec.overrides = arguments.batch.scenario.overrides;
   spec.jobs = arguments.batch.processes();
   spec.threads = std::max(arguments.batch.scenario.threads, 1);  // so that the costs compare
-  const Comparison comparison = run_comparison(spec);
-  arguments.json ? comparison_json(comparison).print() : print_comparison(comparison);
+  const Comparison comparison = monitored([&](const Monitor& monitor) {
+    spec.monitor = monitor;
+    return run_comparison(spec);
+  });
+  arguments.json ? print_document(comparison_json(comparison)) : print_comparison(comparison);
   if (interrupt_signal() != 0) return exit_interrupted(interrupt_signal());
   warn_about(comparison);
   return exit_success;

@@ -3,6 +3,7 @@
 #include "cli/commands/commands.h"
 #include "cli/terminal/batch_flags.h"
 #include "cli/terminal/diff_text.h"
+#include "cli/terminal/messages.h"
 
 namespace physim {
 namespace {
@@ -17,7 +18,7 @@ int diff(const DiffArguments& arguments) {
   const DiffOptions options = arguments.flags.options();
   const ResultReader golden(arguments.golden), run(arguments.run);
   const DiffReport report = diff_results(golden, run, options);
-  arguments.json ? diff_json(report).print() : print_diff(report, options.tolerance);
+  arguments.json ? print_document(diff_json(report)) : print_diff(report, options.tolerance);
   return report.passed() ? exit_success : exit_failed_check;
 }
 

@@ -4,10 +4,11 @@
 
 #include "cli/commands/commands.h"
 #include "cli/terminal/batch_flags.h"
-#include "cli/terminal/json.h"
 #include "cli/terminal/messages.h"
 #include "io/export/exporters.h"
 #include "io/files/draft_file.h"
+#include "io/text/json.h"
+#include "io/text/readable.h"
 
 namespace physim {
 namespace {
@@ -40,7 +41,8 @@ int export_result(const ExportArguments& arguments) {
     print_warning(fmt::format("left out {}, beyond glTF's single precision", counted(report.dropped_frames, "frame")));
   }
   if (arguments.json) {
-    Json::object().set("output", arguments.output).set("frames", report.frames).set("bodies", report.bodies).print();
+    print_document(
+        Json::object().set("output", arguments.output).set("frames", report.frames).set("bodies", report.bodies));
   } else {
     fmt::print("Wrote {}: {} of {} {}\n", arguments.output, counted(report.frames, "frame"), report.bodies,
                report.bodies == 1 ? "body" : "bodies");

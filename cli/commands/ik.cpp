@@ -4,10 +4,12 @@
 #include <memory>
 
 #include "cli/commands/commands.h"
-#include "cli/terminal/json.h"
+#include "cli/terminal/messages.h"
 #include "cli/terminal/shared_flags.h"
 #include "cli/terminal/table.h"
 #include "core/analysis/inverse_kinematics.h"
+#include "io/scenario/validation.h"
+#include "io/text/json.h"
 
 namespace physim {
 namespace {
@@ -70,15 +72,14 @@ void print_json(const Scene& scene, const IkGoal& goal, const IkSolution& soluti
   }
   const Vec3& p = solution.position;
   const Quat& q = solution.orientation;
-  Json::object()
-      .set("reached", solution.reached)
-      .set("error", solution.error)
-      .set("angle_error", goal.orientation ? Json(solution.angle_error) : Json())
-      .set("joints", joints)
-      .set("at_limit", at_limit)
-      .set("position", std::vector{p.x, p.y, p.z})
-      .set("orientation", std::vector{q.w, q.x, q.y, q.z})
-      .print();
+  print_document(Json::object()
+                     .set("reached", solution.reached)
+                     .set("error", solution.error)
+                     .set("angle_error", goal.orientation ? Json(solution.angle_error) : Json())
+                     .set("joints", joints)
+                     .set("at_limit", at_limit)
+                     .set("position", std::vector{p.x, p.y, p.z})
+                     .set("orientation", std::vector{q.w, q.x, q.y, q.z}));
 }
 
 void print_table(const Scene& scene, const IkGoal& goal, const IkSolution& solution) {
@@ -105,7 +106,7 @@ int solve(const IkFlags& flags) {
   if (flags.orientation) goal.orientation = read_orientation(*flags.orientation);
 
   const Scenario scenario = ScenarioSource::from_file(flags.file).resolve(flags.scenario.overrides);
-  start_simulation(scenario);  // refuses joints that do not fit together
+  validate(scenario);
   goal.body = find_body(scenario.scene, flags);
   try {
     const IkSolution solution = solve_inverse_kinematics(scenario.scene, goal);

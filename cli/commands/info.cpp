@@ -8,6 +8,7 @@
 #include "cli/terminal/summary_text.h"
 #include "io/results/output_file.h"
 #include "io/results/result_reader.h"
+#include "io/text/readable.h"
 
 namespace physim {
 namespace {
@@ -26,16 +27,15 @@ void print_json(const ResultReader& result) {
   for (const Series& series : result.series()) {
     datasets.set(series.path, Json::object().set("shape", whole_shape(result, series)).set("units", series.units));
   }
-  summary_json(result.summary())
-      .set("being_written", is_being_written(result.file()))
-      .set("format_version", result.format_version())
-      .set("physim_version", result.physim_version())
-      .set("recorded_bodies", result.find_series("state/position")->items)
-      .set("joints", result.find_series("joints/position")->items)
-      .set("contacts", result.rows(RowKind::contact))
-      .set("impacts", result.rows(RowKind::impact))
-      .set("datasets", datasets)
-      .print();
+  print_document(summary_json(result.summary())
+                     .set("being_written", is_being_written(result.file()))
+                     .set("format_version", result.format_version())
+                     .set("physim_version", result.physim_version())
+                     .set("recorded_bodies", result.find_series("state/position")->items)
+                     .set("joints", result.find_series("joints/position")->items)
+                     .set("contacts", result.rows(RowKind::contact))
+                     .set("impacts", result.rows(RowKind::impact))
+                     .set("datasets", datasets));
 }
 
 std::string what_can_follow(const ResultReader& result) {

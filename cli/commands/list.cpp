@@ -3,11 +3,12 @@
 #include <memory>
 
 #include "cli/commands/commands.h"
-#include "cli/terminal/json.h"
+#include "cli/terminal/messages.h"
 #include "cli/terminal/shared_flags.h"
 #include "cli/terminal/table.h"
 #include "core/simulation/catalog.h"
 #include "io/scenario/reference.h"
+#include "io/text/json.h"
 
 namespace physim {
 namespace {
@@ -101,15 +102,14 @@ void print_json() {
     for (const auto& option : solver_options(solver_defaults(entry.type, {}))) names.push(option.first);
     item.set("options", names).set("integrators", partners_of(entry.type));
   };
-  Json::object()
-      .set("integrators", entries_json(integrator_catalog(), order))
-      .set("solvers", entries_json(solver_catalog(), options))
-      .set("broad_phases", entries_json(broad_phase_catalog(), nothing))
-      .set("narrow_phases", entries_json(narrow_phase_catalog(), nothing))
-      .set("shapes", entries_json(shape_summaries(), keys))
-      .set("joints", entries_json(joint_summaries(), keys))
-      .set("forces", entries_json(force_summaries(), keys))
-      .print();
+  print_document(Json::object()
+                     .set("integrators", entries_json(integrator_catalog(), order))
+                     .set("solvers", entries_json(solver_catalog(), options))
+                     .set("broad_phases", entries_json(broad_phase_catalog(), nothing))
+                     .set("narrow_phases", entries_json(narrow_phase_catalog(), nothing))
+                     .set("shapes", entries_json(shape_summaries(), keys))
+                     .set("joints", entries_json(joint_summaries(), keys))
+                     .set("forces", entries_json(force_summaries(), keys)));
 }
 
 int list(const ListOptions& options) {

@@ -2,10 +2,11 @@
 
 #include <memory>
 
-#include "cli/batch/plotting.h"
 #include "cli/commands/commands.h"
+#include "cli/plot/plotting.h"
 #include "cli/terminal/batch_flags.h"
-#include "cli/terminal/json.h"
+#include "cli/terminal/messages.h"
+#include "io/text/json.h"
 
 namespace physim {
 namespace {
@@ -19,7 +20,7 @@ int plot(const PlotArguments& arguments) {
   const int code = draw_plot(arguments.request);
   if (code != exit_success) return code;
   const std::string& output = arguments.request.output;
-  arguments.json ? Json::object().set("output", output).print() : fmt::print("Wrote {}\n", output);
+  arguments.json ? print_document(Json::object().set("output", output)) : fmt::print("Wrote {}\n", output);
   return exit_success;
 }
 

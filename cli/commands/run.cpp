@@ -2,15 +2,17 @@
 
 #include <memory>
 
-#include "cli/batch/interrupt.h"
-#include "cli/batch/single_run.h"
-#include "cli/batch/step_clock.h"
 #include "cli/commands/commands.h"
+#include "cli/terminal/interrupt.h"
 #include "cli/terminal/messages.h"
+#include "cli/terminal/monitored.h"
 #include "cli/terminal/profile_text.h"
 #include "cli/terminal/shared_flags.h"
 #include "cli/terminal/summary_text.h"
 #include "core/math/lanes.h"
+#include "io/text/readable.h"
+#include "run/single/single_run.h"
+#include "run/single/step_clock.h"
 
 namespace physim {
 namespace {
@@ -39,7 +41,6 @@ RunRequest request_from(const RunFlags& flags) {
           .output = output_path(flags),
           .force = flags.force,
           .resume = flags.resume,
-          .progress = !flags.quiet,
           .on_warning = print_warning};
 }
 
@@ -53,7 +54,7 @@ void print_json(const RunOutcome& outcome, const RunRequest& request) {
       .set("output", request.output ? Json(request.output->string()) : Json())
       .set("warnings", outcome.warnings);
   if (request.options.profile) json.set("profile", profile_json(outcome.profile));
-  json.print();
+  print_document(json);
 }
 
 void print_summary(const RunOutcome& outcome, const RunRequest& request) {
@@ -88,8 +89,13 @@ int run(const RunFlags& flags) {
   const double start = clock_seconds();
   const RunRequest request = request_from(flags);
   const Scenario scenario = ScenarioSource::from_file(flags.file).resolve(flags.scenario.overrides);
-  catch_interrupts();
-  RunOutcome outcome = run_scenario(scenario, request);
+  catch_interrupts();  // already, as the run opens its result before it starts to step
+  const auto simulate = [&](const Monitor& monitor) {
+    RunRequest watched = request;
+    watched.monitor = monitor;
+    return run_scenario(scenario, watched);
+  };
+  RunOutcome outcome = monitored(simulate, !flags.quiet);
   outcome.wall_seconds = clock_seconds() - start;
   if (flags.json) {
     print_json(outcome, request);

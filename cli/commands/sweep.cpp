@@ -2,11 +2,13 @@
 
 #include <memory>
 
-#include "cli/batch/interrupt.h"
 #include "cli/commands/commands.h"
 #include "cli/terminal/batch_flags.h"
-#include "cli/terminal/json.h"
+#include "cli/terminal/interrupt.h"
+#include "cli/terminal/messages.h"
+#include "cli/terminal/monitored.h"
 #include "cli/terminal/sweep_text.h"
+#include "io/text/json.h"
 
 namespace physim {
 namespace {
@@ -24,12 +26,28 @@ int sweep_on_slurm(const SweepCases& cases, const SweepArguments& arguments) {
   job.options.threads = std::max(arguments.batch.scenario.threads, 1);
   if (arguments.dry_run) {
     const std::string script = slurm_script(cases, job);
-    arguments.json ? Json::object().set("script", script).print() : fmt::print("{}", script);
+    arguments.json ? print_document(Json::object().set("script", script)) : fmt::print("{}", script);
     return exit_success;
   }
   const Submission submission = submit_to_slurm(cases, job);
   print_submission(submission, cases.size(), job.options.folder, arguments.json);
   return submission.exit_code == 0 ? exit_success : exit_failed_check;
+}
+
+// summary.csv has every failure, so the terminal gets only the first few, and the first warning.
+SweepReport sweep_here(const SweepCases& cases, SweepOptions options) {
+  constexpr std::size_t failures_shown = 10;
+  std::size_t failures = 0, warnings = 0;
+  options.on_failure = [&](const std::string& failure) {
+    if (++failures <= failures_shown) print_error(failure);
+  };
+  options.on_warning = [&](const std::string& warning) {
+    if (++warnings == 1) print_warning(warning);
+  };
+  return monitored([&](const Monitor& monitor) {
+    options.monitor = monitor;
+    return run_sweep(cases, options);
+  });
 }
 
 int sweep(SweepArguments& arguments) {
@@ -50,7 +68,7 @@ int sweep(SweepArguments& arguments) {
 
   options.jobs = arguments.batch.processes();
   options.threads = arguments.batch.threads_for(cases.size());
-  const SweepReport report = run_sweep(cases, options);
+  const SweepReport report = sweep_here(cases, options);
   print_sweep_report(report, options, arguments.json);
   if (interrupt_signal() != 0) return exit_interrupted(interrupt_signal());
   return report.succeeded == report.cases ? exit_success : exit_failed_check;

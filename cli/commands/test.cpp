@@ -4,13 +4,14 @@
 #include <array>
 #include <memory>
 
-#include "cli/batch/interrupt.h"
-#include "cli/batch/scenario_tests.h"
 #include "cli/commands/commands.h"
 #include "cli/terminal/batch_flags.h"
-#include "cli/terminal/json.h"
+#include "cli/terminal/interrupt.h"
 #include "cli/terminal/messages.h"
+#include "cli/terminal/monitored.h"
 #include "io/files/draft_file.h"
+#include "io/text/json.h"
+#include "run/regression/scenario_tests.h"
 
 namespace physim {
 namespace {
@@ -44,14 +45,17 @@ Json test_json(const TestCase& test) {
 int test(const TestArguments& arguments) {
   const std::vector<std::string> files = find_scenarios(arguments.paths);
   const BatchFlags& batch = arguments.batch;
-  const TestOptions options{batch.scenario.overrides, arguments.diff.options(), arguments.update, batch.processes(),
-                            batch.threads_for(files.size())};
+  TestOptions options{batch.scenario.overrides, arguments.diff.options(), arguments.update, batch.processes(),
+                      batch.threads_for(files.size())};
   std::optional<DraftFile> junit;
   if (arguments.junit && !arguments.force) refuse_foreign_file(*arguments.junit, "<testsuite");
   if (arguments.junit) junit.emplace(*arguments.junit);
 
-  const std::vector<TestCase> tests = test_scenarios(files, options, [&](const TestCase& test) {
-    if (!arguments.json) print_test(test);
+  const std::vector<TestCase> tests = monitored([&](const Monitor& monitor) {
+    options.monitor = monitor;
+    return test_scenarios(files, options, [&](const TestCase& test) {
+      if (!arguments.json) print_test(test);
+    });
   });
   const auto count = [&](Verdict verdict) {
     return std::count_if(tests.begin(), tests.end(), [&](const TestCase& test) { return test.verdict == verdict; });
@@ -61,7 +65,8 @@ int test(const TestArguments& arguments) {
   if (arguments.json) {
     Json list = Json::array();
     for (const TestCase& test : tests) list.push(test_json(test));
-    Json::object().set("passed", passed).set("failed", failed).set("skipped", skipped).set("tests", list).print();
+    print_document(
+        Json::object().set("passed", passed).set("failed", failed).set("skipped", skipped).set("tests", list));
   } else {
     fmt::print("{} passed, {} failed{}\n", passed, failed, skipped > 0 ? fmt::format(", {} not run", skipped) : "");
   }

@@ -7,6 +7,7 @@
 
 #include "cli/terminal/messages.h"
 #include "cli/terminal/summary_text.h"
+#include "io/text/readable.h"
 
 namespace physim {
 namespace {

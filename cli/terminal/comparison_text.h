@@ -1,7 +1,7 @@
 #pragma once
 
-#include "cli/batch/comparison.h"
-#include "cli/terminal/json.h"
+#include "io/text/json.h"
+#include "run/compare/comparison.h"
 
 namespace physim {
 

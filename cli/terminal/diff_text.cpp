@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "cli/terminal/messages.h"
 #include "cli/terminal/table.h"
+#include "io/text/readable.h"
 
 namespace physim {
 namespace {

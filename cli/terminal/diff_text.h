@@ -1,7 +1,7 @@
 #pragma once
 
-#include "cli/terminal/json.h"
 #include "io/diff/result_diff.h"
+#include "io/text/json.h"
 
 namespace physim {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "cli/terminal/json.h"
 #include "core/simulation/simulation.h"
+#include "io/text/json.h"
 
 namespace physim {
 

@@ -8,6 +8,7 @@
 #include <cmath>
 
 #include "cli/terminal/messages.h"
+#include "io/text/readable.h"
 
 namespace physim {
 namespace {
@@ -20,31 +21,30 @@ std::size_t usable_columns() {
 
 }  // namespace
 
-ProgressBar::ProgressBar(std::uint64_t total, std::string unit, bool wanted)
-    : total_(total), unit_(std::move(unit)), visible_(wanted && total > 0 && isatty(STDERR_FILENO) == 1) {}
+ProgressBar::ProgressBar(bool wanted) : visible_(wanted && isatty(STDERR_FILENO) == 1) {}
 
 ProgressBar::~ProgressBar() {
   if (visible_) show_status("");
 }
 
-void ProgressBar::start_from(std::uint64_t done) {
-  first_ = done;
-  start_ = drawn_ = Clock::now();
-}
-
-void ProgressBar::update(std::uint64_t done) {
-  if (!visible_ || done <= first_) return;
+void ProgressBar::update(const Progress& progress) {
+  if (!visible_) return;
+  const auto [done, total, unit] = progress;
   const Clock::time_point now = Clock::now();
-  if (now - drawn_ < std::chrono::milliseconds(200)) return;
+  if (!first_) {
+    first_ = done;
+    start_ = drawn_ = now;
+  }
+  constexpr std::chrono::milliseconds redraw_interval(200);  // as fast as the eye reads the numbers
+  if (done <= *first_ || now - drawn_ < redraw_interval) return;
   drawn_ = now;
 
   constexpr int width = 24;
-  done = std::min(done, total_);
-  const double share = static_cast<double>(done) / total_;
-  const double remaining = std::chrono::duration<double>(now - start_).count() * (total_ - done) / (done - first_);
+  const double share = static_cast<double>(done) / total;
+  const double remaining = std::chrono::duration<double>(now - start_).count() * (total - done) / (done - *first_);
   const std::string line =
       fmt::format("[{:.<{}}] {:3.0f}%  {} left  {}/{} {}", std::string(static_cast<int>(share * width), '#'), width,
-                  std::floor(100 * share), readable_seconds(std::max(1.0, std::ceil(remaining))), done, total_, unit_);
+                  std::floor(100 * share), readable_seconds(std::max(1.0, std::ceil(remaining))), done, total, unit);
   show_status(line.substr(0, usable_columns()));
 }
 

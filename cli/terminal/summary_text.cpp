@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "cli/terminal/messages.h"
+#include "io/text/readable.h"
 
 namespace physim {
 

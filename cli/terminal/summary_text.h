@@ -1,8 +1,8 @@
 #pragma once
 
-#include "cli/terminal/json.h"
 #include "cli/terminal/table.h"
 #include "io/results/summary.h"
+#include "io/text/json.h"
 
 namespace physim {
 

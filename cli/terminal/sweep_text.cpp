@@ -2,16 +2,18 @@
 
 #include <fmt/core.h>
 
-#include "cli/terminal/json.h"
 #include "cli/terminal/messages.h"
 #include "cli/terminal/table.h"
+#include "io/scenario/validation.h"
+#include "io/text/json.h"
+#include "io/text/readable.h"
 
 namespace physim {
 namespace {
 
 std::optional<std::string> fault_of(const SweepCases& cases, std::size_t index) {
   try {
-    start_simulation(cases.scenario(index));
+    validate(cases.scenario(index));
     return std::nullopt;
   } catch (const InputError& error) {
     return error.what();
@@ -42,7 +44,7 @@ std::size_t print_cases(const SweepCases& cases, Shard shard, bool json) {
     table.add(std::move(cells));
   }
   if (json) {
-    Json::object().set("paths", cases.paths()).set("cases", list).print();
+    print_document(Json::object().set("paths", cases.paths()).set("cases", list));
   } else {
     fmt::print("{}{}, {} not valid; nothing was run\n", table.text(), counted(listed, "case"), invalid);
   }
@@ -57,7 +59,7 @@ void print_sweep_report(const SweepReport& report, const SweepOptions& options, 
     out.set("cases", report.cases).set("succeeded", report.succeeded).set("failed", report.failed);
     out.set("unfinished", unfinished).set("kept", report.kept).set("warned", report.warned).set("jobs", options.jobs);
     out.set("step_seconds", report.step_seconds).set("wall_seconds", report.wall_seconds);
-    return out.set("summary", summary).set("summary_rows", report.summary_rows).print();
+    return print_document(out.set("summary", summary).set("summary_rows", report.summary_rows));
   }
   const auto if_any = [](std::size_t count, std::string_view what) {
     return count > 0 ? fmt::format(", {} {}", count, what) : "";
@@ -74,7 +76,7 @@ void print_submission(const Submission& submission, std::size_t cases, const std
   if (json) {
     Json out = Json::object();
     out.set("job", submission.job_id).set("cases", cases).set("shards", submission.shards);
-    return out.set("summary", summary_file(folder)).print();
+    return print_document(out.set("summary", summary_file(folder)));
   }
   if (submission.job_id.empty()) return;  // as under sbatch's --test-only
   fmt::print("Submitted job {}: {} in {}. The last to finish writes {}\n", submission.job_id, counted(cases, "case"),

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/batch/slurm.h"
+#include "run/cluster/slurm.h"
 
 // What `physim sweep` prints on stdout, for people or as JSON.
 namespace physim {

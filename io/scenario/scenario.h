@@ -44,7 +44,8 @@ struct Measure {
 
 struct ScenarioInput;
 
-// A validated scenario. Any number of threads may simulate it at once.
+// A scenario whose keys and values have been read; validation.h says whether it can run.
+// Any number of threads may simulate it at once.
 struct Scenario {
   std::string name, description;
   Scene scene;
@@ -67,7 +68,7 @@ struct Scenario {
 // A resolved text without its `steps` line: two runs can continue one another if these are equal.
 std::string without_length(std::string_view resolved_text);
 
-// Simulation(scenario.scene, options), with its errors located.
+// Simulation(scenario.scene, options), with its errors located. A command starts from a StartedScenario.
 Simulation start_simulation(const Scenario& scenario, const RunOptions& options = {});
 
 // A parsed scenario file. It is constant and cheap to copy, and any number of threads may resolve it at once.

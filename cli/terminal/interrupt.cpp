@@ -1,0 +1,24 @@
+#include "cli/terminal/interrupt.h"
+
+#include <atomic>
+#include <csignal>
+
+namespace physim {
+namespace {
+
+std::atomic<int> caught_signal = 0;
+
+}  // namespace
+
+// A second signal does no more than the first, since schedulers send one to the process and another to its group.
+void catch_interrupts() {
+  struct sigaction action {};
+  action.sa_handler = [](int signal) { caught_signal.store(signal, std::memory_order_relaxed); };
+  action.sa_flags = SA_RESTART;
+  sigaction(SIGINT, &action, nullptr);
+  sigaction(SIGTERM, &action, nullptr);
+}
+
+int interrupt_signal() { return caught_signal.load(std::memory_order_relaxed); }
+
+}  // namespace physim

@@ -1,0 +1,85 @@
+#include "io/scenario/value_list.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "io/scenario/scenario.h"
+#include "io/tables/case_table.h"
+
+namespace physim {
+namespace {
+
+// A number or an expression, read as a scenario's are.
+double evaluate(const std::string& text, const std::string& place) {
+  try {
+    const ScenarioSource blank =
+        ScenarioSource::from_text("{dt: 1, steps: 1, params: {v: 0}, bodies: [{mass: 1}]}", "");
+    return blank.resolve({.set = {"params.v=" + text}}).params.at(0).second;
+  } catch (const InputError&) {
+    throw InputError(fmt::format("{}: '{}' is not a number; a range reads lo:hi:count", place, text));
+  }
+}
+
+std::vector<std::string> expand_range(const std::vector<std::string>& parts, const std::string& place) {
+  if (parts.size() != 3) throw InputError(place + ": a range reads lo:hi:count, such as 0:1:11");
+  const double low = evaluate(parts[0], place), high = evaluate(parts[1], place), count = evaluate(parts[2], place);
+  if (count != std::floor(count) || count < (low == high ? 1 : 2)) {
+    throw InputError(place + ": the last part of lo:hi:count is how many values there are, a whole number from 2");
+  }
+  if (count > max_sweep_cases) {
+    throw InputError(fmt::format("{}: a sweep may have at most {} cases", place, max_sweep_cases));
+  }
+  const double size = std::max(std::abs(low), std::abs(high));
+  const bool coarse = std::abs(high - low) > 1e-12 * size * count;
+  std::vector<std::string> values{fmt::format("{}", low)};
+  for (int i = 1; i + 1 < count; ++i) {
+    const double value = low + (high - low) * i / (count - 1);
+    // Without its round-off, 0.2:0.6:3 has 0.4 in the middle, and -0.1:0.2:4 passes through 0.
+    values.push_back(coarse ? fmt::format("{:.15g}", std::abs(value) < 1e-15 * size ? 0 : value)
+                            : fmt::format("{}", value));
+  }
+  if (count > 1) values.push_back(fmt::format("{}", high));
+  return values;
+}
+
+}  // namespace
+
+std::vector<std::string> split_outside_brackets(std::string_view text, char separator) {
+  std::vector<std::string> pieces(1);
+  int depth = 0;
+  char quote = 0;
+  for (const char c : text) {
+    std::string& piece = pieces.back();
+    if (quote != 0) {
+      if (c == quote) quote = 0;
+    } else if ((c == '"' || c == '\'') && (piece.empty() || depth > 0)) {
+      quote = c;
+    } else if (c == '(' || c == '[' || c == '{') {
+      ++depth;
+    } else if (c == ')' || c == ']' || c == '}') {
+      --depth;
+    } else if (c == separator && depth == 0) {
+      pieces.emplace_back();
+      continue;
+    }
+    if (c != ' ' || !piece.empty()) piece += c;
+  }
+  for (std::string& piece : pieces) piece.erase(piece.find_last_not_of(' ') + 1);
+  return pieces;
+}
+
+std::vector<std::string> expand_values(std::string_view text, const std::string& place) {
+  std::vector<std::string> values = split_outside_brackets(text, ',');
+  for (const std::string& value : values) {
+    if (value.empty()) throw InputError(place + ": a value is empty");
+    const std::vector<std::string> parts = split_outside_brackets(value, ':');
+    if (parts.size() == 1 || value.find('?') != std::string::npos) continue;
+    if (values.size() > 1) throw InputError(place + ": give a list or one range, and write decimals with a point");
+    return expand_range(parts, place);
+  }
+  return values;
+}
+
+}  // namespace physim

@@ -1,0 +1,63 @@
+#include "io/tables/summary_columns.h"
+
+#include <algorithm>
+#include <array>
+
+namespace physim {
+namespace {
+
+// No timing is among them, so that a sweep's summary has the same bytes however it was run.
+constexpr std::array number_names{"dt",
+                                  "steps",
+                                  "time",
+                                  "frames",
+                                  "bodies",
+                                  "max_energy_drift",
+                                  "max_penetration",
+                                  "max_joint_error",
+                                  "unconverged_steps",
+                                  "state_hash"};
+
+}  // namespace
+
+std::string Columns::add(const std::string& name, const std::string& prefix) {
+  std::string unique = name;
+  while (std::find(names_.begin(), names_.end(), unique) != names_.end()) unique.insert(0, prefix);
+  return names_.emplace_back(unique);
+}
+
+std::vector<std::string> Columns::add_summary(std::span<const Measure> measures) {
+  for (const char* name : number_names) add(name);
+  std::vector<std::string> names;
+  for (const Measure& measure : measures) names.push_back(add(measure.name, "measure."));
+  return names;
+}
+
+std::string Columns::line() const {
+  CsvRow row;
+  for (const std::string& name : names_) row.text(name);
+  return row.cells() + "\n";
+}
+
+void add_summary_cells(CsvRow& row, const RunSummary* summary, std::span<const Measure> measures) {
+  if (summary == nullptr) {
+    for (std::size_t i = 0; i < number_names.size() + measures.size(); ++i) row.text("");
+    return;
+  }
+  const RunSummary& s = *summary;
+  row.number(s.dt).encoded(std::to_string(s.steps)).number(s.time);
+  row.encoded(std::to_string(s.frames)).encoded(std::to_string(s.bodies));
+  row.number(s.max_energy_drift).number(s.max_penetration).number(s.max_joint_error);
+  row.encoded(std::to_string(s.unconverged_steps)).encoded(s.state_hash_text());
+  for (const Measure& measure : measures) {
+    const auto found = std::find_if(s.measures.begin(), s.measures.end(),
+                                    [&](const auto& entry) { return entry.first == measure.name; });
+    if (found != s.measures.end() && s.finished()) {
+      row.number(found->second);
+    } else {
+      row.text("");
+    }
+  }
+}
+
+}  // namespace physim

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "io/results/summary.h"
+#include "io/scenario/scenario.h"
+#include "io/tables/csv_row.h"
+
+// A run's summary as it stands in summary.csv.
+namespace physim {
+
+// The header of a CSV file. A name that is taken already gets a prefix, so that each column can be found by name.
+class Columns {
+ public:
+  // Gives the name that the column got.
+  std::string add(const std::string& name, const std::string& prefix = "result.");
+  // The summary's numbers, and then the measures. Gives the names that the measures got.
+  std::vector<std::string> add_summary(std::span<const Measure> measures);
+
+  std::string line() const;
+
+ private:
+  std::vector<std::string> names_;
+};
+
+// The cells under Columns::add_summary(), which are empty without a summary.
+void add_summary_cells(CsvRow& row, const RunSummary* summary, std::span<const Measure> measures);
+
+}  // namespace physim

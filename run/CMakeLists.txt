@@ -1,0 +1,5 @@
+file(GLOB_RECURSE run_sources CONFIGURE_DEPENDS *.cpp)
+add_library(physim_run STATIC ${run_sources})
+compile_by_folder(physim_run)
+precompile(physim_run REUSE_FROM physim_io)
+target_link_libraries(physim_run PUBLIC physim_io)

@@ -1,0 +1,233 @@
+#include "run/compare/comparison.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/analysis/convergence.h"
+#include "core/math/elementary.h"
+#include "core/simulation/catalog.h"
+#include "io/files/draft_file.h"
+#include "io/results/file_error.h"
+#include "io/tables/summary_columns.h"
+#include "run/compare/comparison_plan.h"
+#include "run/compare/comparison_reference.h"
+#include "run/processes/process_pool.h"
+#include "run/processes/summary_packet.h"
+#include "run/single/single_run.h"
+
+namespace physim {
+namespace {
+
+namespace fs = std::filesystem;
+
+// The reference takes steps this many times finer than any compared. A second run, of steps twice as long as the
+// reference's, shows how far it has converged.
+constexpr double refinement = 10;
+// An error is resolved if it is this many times the gap between those two.
+constexpr double resolution_margin = 3;
+
+constexpr std::string_view header_start = "name,integrator,solver,status,position_error,";
+
+struct Task {
+  Scenario scenario;
+  std::optional<fs::path> file;
+  std::optional<ComparedRun> outcome;
+};
+
+double end_time(const Scenario& scenario) { return static_cast<double>(scenario.steps) * scenario.scene.dt; }
+
+FinalPositions final_positions(const Scene& scene, const Simulation& simulation) {
+  FinalPositions end;
+  for (int body = 0; body < std::ssize(scene.bodies); ++body) {
+    if (scene.bodies[body].type == BodyType::fixed) continue;
+    end.names.push_back(scene.bodies[body].name);
+    end.positions.push_back(simulation.body(body).position);
+  }
+  return end;
+}
+
+void execute(const Task& task, const ComparisonSpec& spec, const Monitor& monitor, Packet& reply) {
+  FinalPositions end;
+  const RunOutcome run = run_scenario(task.scenario, {.options = {.threads = spec.threads},
+                                                      .output = task.file,
+                                                      .force = spec.force,
+                                                      .monitor = monitor,
+                                                      .on_finish = [&](const Simulation& simulation) {
+                                                        end = final_positions(task.scenario.scene, simulation);
+                                                      }});
+  put_summary(reply, run.summary);
+  reply.put(run.threads, run.step_seconds, run.wall_seconds, run.divergence, run.warnings, end.names, end.positions);
+}
+
+ComparedRun receive(const Task& task, Packet& reply) {
+  ComparedRun run{.summary = take_summary(reply), .file = task.file.value_or("").string()};
+  reply.take(run.threads, run.step_seconds, run.wall_seconds, run.divergence, run.warnings, run.end.names,
+             run.end.positions);
+  return run;
+}
+
+class Comparer {
+ public:
+  explicit Comparer(const ComparisonSpec& spec) : spec_(spec), plan_(plan_comparison(spec)) {}
+
+  Comparison run() {
+    for (const Overrides& overrides : plan_.runs) add_run(plan_.source.resolve(overrides));
+    result_ = {.skipped = plan_.skipped, .measures = runs_[0].scenario.measures};
+    if (spec_.reference) {
+      check_reference_file();
+    } else {
+      add_references();
+    }
+    if (spec_.folder) prepare_folder();
+    execute_all();
+    for (Task& task : runs_) {
+      if (!task.outcome) continue;
+      if (task.outcome->summary.finished() && !task.outcome->end.names.empty()) measure_error(task);
+      result_.runs.push_back(std::move(*task.outcome));
+    }
+    find_orders(result_.runs);
+    if (spec_.folder) write_summary();
+    return result_;
+  }
+
+ private:
+  void add_run(Scenario scenario) {
+    const Scene& scene = scenario.scene;
+    const std::string name =
+        fmt::format("{}-{}-dt{}.h5", describe(scene.integrator.type).name, describe(scene.solver.type).name, scene.dt);
+    runs_.push_back({std::move(scenario), spec_.folder ? std::optional(fs::path(*spec_.folder) / name) : std::nullopt});
+  }
+
+  // The reference and its check for the time at which this run is to end; a duration rounds up to whole steps.
+  const Task* references_for(const Task& run) const {
+    for (std::size_t i = 0; i < references_.size(); i += 2) {
+      const double time = end_time(run.scenario);
+      if (std::abs(end_time(references_[i].scenario) - time) <= 1e-14 * time) return &references_[i];
+    }
+    return nullptr;
+  }
+
+  void add_references() {
+    const Task& finest = *std::min_element(runs_.begin(), runs_.end(), [](const Task& a, const Task& b) {
+      return a.scenario.scene.dt < b.scenario.scene.dt;
+    });
+    const double dt = finest.scenario.scene.dt / refinement;
+    for (const Task& run : runs_) {
+      if (references_for(run) != nullptr) continue;
+      for (const double step : {dt, 2 * dt}) {
+        references_.push_back({reference_scenario(finest.scenario, end_time(run.scenario), step)});
+      }
+    }
+    result_.reference.description =
+        fmt::format("rk4 with {} at dt = {:.4g} s", describe(references_[0].scenario.scene.solver.type).name, dt);
+  }
+
+  void check_reference_file() {
+    result_.reference.description = *spec_.reference;
+    for (const Task& run : runs_) {
+      const Scenario& scenario = run.scenario;
+      if (run.file && fs::weakly_canonical(*run.file) == fs::weakly_canonical(*spec_.reference)) {
+        throw FileError(*run.file, "this comparison would replace its own reference; choose another folder");
+      }
+      const auto end = positions_in_result(*spec_.reference, end_time(scenario), scenario.stop_when.has_value());
+      if (!end) {
+        throw FileError(*spec_.reference,
+                        fmt::format("it has no frame at t = {:.9g} s, where the runs of dt = {} s end",
+                                    end_time(scenario), scenario.scene.dt));
+      }
+      for (const int body : scenario.record.bodies) {
+        const std::string& name = scenario.scene.bodies[body].name;
+        if (std::find(end->names.begin(), end->names.end(), name) == end->names.end()) {
+          throw FileError(*spec_.reference, "it has no record of the body '" + name + "'");
+        }
+      }
+    }
+  }
+
+  void prepare_folder() const {
+    const fs::path folder = *spec_.folder;
+    if (fs::exists(folder / "sweep.json")) throw FileError(folder, "this folder holds a sweep; choose another");
+    if (!spec_.force) refuse_foreign_file(folder / "summary.csv", header_start);
+    make_folder(folder);
+  }
+
+  void execute_all() {
+    // The references take longest, and so start first.
+    const auto task_at = [&](std::size_t i) -> Task& {
+      return i < references_.size() ? references_[i] : runs_[i - references_.size()];
+    };
+    std::optional<std::string> failure;
+    run_in_processes({.count = references_.size() + runs_.size(),
+                      .jobs = spec_.jobs,
+                      .unit = "runs",
+                      .monitor = spec_.monitor,
+                      .work =
+                          [&](std::size_t i, const Monitor& monitor, Packet& reply) {
+                            execute(task_at(i), spec_, monitor, reply);
+                            return true;
+                          },
+                      .collect = [&](std::size_t i, Packet& reply) { task_at(i).outcome = receive(task_at(i), reply); },
+                      .collect_failure = [&](std::size_t /*i*/, const std::string& cause) { failure = cause; },
+                      .stop_at_failure = true});
+    if (failure && !spec_.monitor.interrupted()) throw std::runtime_error(*failure);
+  }
+
+  void measure_error(Task& task) {
+    ComparedRun& run = *task.outcome;
+    double uncertainty = 0, reference_round_off = 0;
+    if (spec_.reference) {
+      const auto end = positions_in_result(*spec_.reference, run.summary.time, task.scenario.stop_when.has_value());
+      if (end) run.position_error = position_error(run.end, *end);
+    } else {
+      const std::optional<ComparedRun>&fine = references_for(task)[0].outcome, &check = references_for(task)[1].outcome;
+      if (!fine || !fine->summary.finished()) {
+        result_.reference.converged = false;
+        return;
+      }
+      run.position_error = position_error(run.end, fine->end);
+      uncertainty = position_error(fine->end, check && check->summary.finished() ? check->end : FinalPositions{})
+                        .value_or(infinity);
+      reference_round_off = round_off_error(fine->end.positions, fine->summary.steps);
+      result_.reference.error = std::max(uncertainty, result_.reference.error.value_or(0));
+    }
+    if (!run.position_error) return;
+    const double round_off = round_off_error(run.end.positions, run.summary.steps);
+    run.error_resolved = *run.position_error > std::max(resolution_margin * uncertainty, round_off);
+    if (!run.error_resolved && uncertainty > reference_round_off) result_.reference.converged = false;
+  }
+
+  void write_summary() const {
+    Columns columns;
+    for (const char* name : {"name", "integrator", "solver", "status", "position_error", "order", "error_resolved",
+                             "step_seconds", "file"}) {
+      columns.add(name);
+    }
+    columns.add_summary(result_.measures);
+    std::string text = columns.line();
+    for (const ComparedRun& run : result_.runs) {
+      const RunSummary& summary = run.summary;
+      CsvRow row;
+      row.text(summary.name).text(summary.integrator).text(summary.solver).text(status_name(summary.status));
+      for (const std::optional<double>& value : {run.position_error, run.order})
+        value ? row.number(*value) : row.text("");
+      row.text(run.error_resolved ? "true" : "false")
+          .number(run.step_seconds)
+          .text(fs::path(run.file).filename().string());
+      add_summary_cells(row, &summary, result_.measures);
+      text += row.cells() + "\n";
+    }
+    write_file(fs::path(*spec_.folder) / "summary.csv", text);
+  }
+
+  const ComparisonSpec& spec_;
+  ComparisonPlan plan_;
+  std::vector<Task> runs_, references_;
+  Comparison result_;
+};
+
+}  // namespace
+
+Comparison run_comparison(const ComparisonSpec& spec) { return Comparer(spec).run(); }
+
+}  // namespace physim

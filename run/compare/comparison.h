@@ -1,0 +1,61 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "io/results/summary.h"
+#include "io/scenario/scenario.h"
+#include "run/monitor.h"
+
+namespace physim {
+
+struct ComparisonSpec {
+  std::string scenario;
+  Overrides overrides;
+  // An empty list stands for the scenario's own choice, and "all" for every method.
+  std::vector<std::string> integrators, solvers, dts;
+  std::optional<std::string> reference, folder;
+  int jobs = 1, threads = 1;
+  bool force = false;
+  Monitor monitor;
+};
+
+// Where a run's moving bodies were at its end, in the scenario's order.
+struct FinalPositions {
+  std::vector<std::string> names;
+  std::vector<Vec3> positions;
+};
+
+struct ComparedRun {
+  RunSummary summary;
+  int threads = 1;
+  double step_seconds = 0, wall_seconds = 0;
+  std::string file, divergence;
+  std::vector<std::string> warnings;
+  FinalPositions end;
+  std::optional<double> position_error, order;
+  bool error_resolved = false;  // it stands clear of round-off and of the reference's own error
+};
+
+struct SkippedPairing {
+  std::string integrator, solver, reason;
+};
+
+struct ReferenceReport {
+  std::string description;
+  std::optional<double> error;  // m, estimated; not known of a file
+  bool converged = true;        // well enough to tell every run's error
+};
+
+struct Comparison {
+  std::vector<ComparedRun> runs;  // by integrator, then solver, then dt, each in the order given
+  std::vector<SkippedPairing> skipped;
+  ReferenceReport reference;
+  std::vector<Measure> measures;
+};
+
+// After an interrupt, the runs are those that had started.
+Comparison run_comparison(const ComparisonSpec& spec);
+
+}  // namespace physim

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <string>
+
+#include "run/monitor.h"
+#include "run/processes/packet.h"
+
+namespace physim {
+
+// Numbered tasks for worker processes. Threads would not do, since HDF5 serves only one of them at a time.
+struct PoolTasks {
+  std::size_t count = 0;
+  int jobs = 1;
+  std::string unit;  // what the reports of progress count: "cases"
+  Monitor monitor;
+
+  // Runs in a worker, which is a copy of this process. If it returns false, no more tasks are started. The monitor
+  // that it is given passes on an interrupt, and reports no progress.
+  std::function<bool(std::size_t task, const Monitor& monitor, Packet& reply)> work;
+  // One of these two is called in this process as each task ends: the second if its work threw, or its worker died.
+  std::function<void(std::size_t task, Packet& reply)> collect;
+  std::function<void(std::size_t task, const std::string& cause)> collect_failure;
+  bool stop_at_failure = false;
+};
+
+// Starts the tasks in order, and returns when none is running. After an interrupt, those that have started are
+// interrupted and collected, and the rest are dropped. No other thread or HDF5 file may be in use.
+void run_in_processes(const PoolTasks& tasks);
+
+}  // namespace physim

@@ -1,0 +1,195 @@
+#include "run/regression/scenario_tests.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <chrono>
+#include <map>
+
+#include "io/files/draft_file.h"
+#include "io/files/scratch_folder.h"
+#include "io/text/readable.h"
+#include "run/processes/process_pool.h"
+#include "run/single/single_run.h"
+
+namespace physim {
+namespace {
+
+namespace fs = std::filesystem;
+using Verdict = TestCase::Verdict;
+
+// A golden has at most so many frames after the first, and fewer if it would hold more states than this.
+constexpr std::uint64_t golden_frames = 50, golden_states = 2000;
+
+fs::path golden_of(const fs::path& scenario) {
+  return scenario.parent_path() / "golden" / (scenario.stem().string() + ".h5");
+}
+
+std::vector<fs::path> scenarios_below(const fs::path& folder) {
+  std::vector<fs::path> found;
+  for (fs::recursive_directory_iterator entry(folder), end; entry != end; ++entry) {
+    const std::string extension = lower_case_extension(entry->path());
+    if (entry->path().filename().string().starts_with('.')) {
+      entry.disable_recursion_pending();
+    } else if ((extension == ".yaml" || extension == ".yml") && !entry->is_directory()) {
+      found.push_back(entry->path().lexically_normal());
+    }
+  }
+  std::sort(found.begin(), found.end());
+  return found;
+}
+
+class ScenarioTest {
+ public:
+  ScenarioTest(const std::string& file, const TestOptions& options, const Monitor& monitor, fs::path scratch)
+      : source_(ScenarioSource::from_file(file)),
+        scenario_(source_.resolve(options.overrides)),
+        options_(options),
+        monitor_(monitor),
+        golden_(golden_of(file)),
+        scratch_(std::move(scratch)) {}
+
+  ~ScenarioTest() {
+    std::error_code ignored;
+    fs::remove(scratch_, ignored);
+  }
+
+  ScenarioTest(const ScenarioTest&) = delete;
+  ScenarioTest& operator=(const ScenarioTest&) = delete;
+
+  TestCase run() {
+    if (options_.update) {
+      update_golden();
+    } else if (fs::exists(golden_)) {
+      check_golden();
+    } else if (!scenario_.expect.empty()) {
+      simulate(scenario_, std::nullopt);
+    } else {
+      failures_.push_back("nothing to check: it has no `expect`, and no " + golden_.string() +
+                          " (--update writes one)");
+    }
+    if (interrupted_) return {.verdict = Verdict::skipped, .notes = {"interrupted"}};
+    if (!failures_.empty()) return {.verdict = Verdict::failed, .notes = failures_};
+    if (!scenario_.expect.empty()) passes_.insert(passes_.begin(), counted(scenario_.expect.size(), "expectation"));
+    return {.verdict = Verdict::passed, .notes = passes_};
+  }
+
+ private:
+  // Notes what fails.
+  RunSummary simulate(const Scenario& scenario, const std::optional<fs::path>& output) {
+    const RunOutcome outcome = run_scenario(scenario, {.options = {.threads = options_.threads},
+                                                       .output = output,
+                                                       .final_checkpoint = false,
+                                                       .check_expectations = true,
+                                                       .monitor = monitor_});
+    interrupted_ = outcome.summary.status == RunStatus::interrupted;
+    if (!outcome.divergence.empty()) failures_.push_back(outcome.divergence);
+    for (const ExpectationResult& expected : outcome.expectations) {
+      if (!expected.passed)
+        failures_.push_back(fmt::format("{}: {} is false: {}", expected.place, expected.text, expected.values));
+    }
+    for (const std::string& warning : outcome.warnings) {
+      if (!failures_.empty()) failures_.push_back("warning: " + warning);
+    }
+    return outcome.summary;
+  }
+
+  Scenario recording(std::uint64_t every, bool contacts) const {
+    Overrides overrides = options_.overrides;
+    overrides.set.push_back(fmt::format("record.every={}", every));
+    overrides.set.push_back(fmt::format("record.contacts={}", contacts));
+    return source_.resolve(overrides);
+  }
+
+  // The run records as the golden did, so any result of the scenario can serve as one.
+  void check_golden() {
+    const ResultReader golden(golden_);
+    const RecordSettings record = ScenarioSource::from_text(golden.scenario_text(), golden_).resolve().record;
+    if (!simulate(recording(record.every, record.contacts), scratch_).finished()) return;
+    const DiffReport report = diff_results(golden, ResultReader(scratch_), options_.diff);
+    if (report.passed()) return passes_.push_back("golden");
+    if (report.first) failures_.push_back("differs from its golden at " + report.first->text());
+    for (const std::string& mismatch : report.mismatches) failures_.push_back("differs from its golden: " + mismatch);
+    for (const ScenarioChange& change : report.scenario.first) {
+      failures_.push_back(fmt::format("the scenario's {} was {}, and is {}", change.path,
+                                      change.before.value_or("absent"), change.after.value_or("absent")));
+    }
+  }
+
+  // The earlier golden stays unless the run finishes and meets its expectations.
+  void update_golden() {
+    const std::uint64_t steps = scenario_.stop_when ? simulate(scenario_, std::nullopt).steps : scenario_.steps;
+    if (interrupted_ || !failures_.empty()) return;
+    const std::uint64_t bodies = std::max<std::uint64_t>(scenario_.record.bodies.size(), 1);
+    const std::uint64_t frames = std::clamp<std::uint64_t>(golden_states / bodies, 2, golden_frames);
+    const std::uint64_t every = std::max(scenario_.record.every, (steps + frames - 1) / frames);
+    if (!simulate(recording(every, false), scratch_).finished() || !failures_.empty()) return;
+    make_folder(golden_.parent_path());
+    DraftFile golden(golden_);
+    golden.write_contents_of(scratch_);
+    golden.commit();
+    passes_.push_back("wrote " + golden_.string());
+  }
+
+  ScenarioSource source_;
+  Scenario scenario_;
+  const TestOptions& options_;
+  const Monitor& monitor_;
+  fs::path golden_, scratch_;
+  std::vector<std::string> passes_, failures_;
+  bool interrupted_ = false;
+};
+
+}  // namespace
+
+std::vector<std::string> find_scenarios(const std::vector<std::string>& paths) {
+  std::vector<std::string> files;
+  std::map<fs::path, fs::path> by_golden;
+  for (const std::string& path : paths) {
+    if (!fs::exists(path)) throw InputError(path + ": there is no such file or folder");
+    const std::vector<fs::path> found = fs::is_directory(path) ? scenarios_below(path) : std::vector<fs::path>{path};
+    if (found.empty()) throw InputError(path + ": there is no scenario (.yaml or .yml) in this folder or below it");
+    for (const fs::path& file : found) {
+      const auto [entry, is_new] = by_golden.emplace(fs::weakly_canonical(fs::absolute(golden_of(file))), file);
+      if (is_new) files.push_back(file.string());
+      if (entry->second.filename() != file.filename()) {
+        throw InputError(
+            fmt::format("{}: it would share its golden with {}; rename one", file.string(), entry->second.string()));
+      }
+    }
+  }
+  return files;
+}
+
+std::vector<TestCase> test_scenarios(const std::vector<std::string>& files, const TestOptions& options,
+                                     const std::function<void(const TestCase&)>& show) {
+  const ScratchFolder scratch;
+  std::vector<TestCase> tests(files.size());
+  for (std::size_t i = 0; i < files.size(); ++i) tests[i].name = files[i];
+  std::size_t shown = 0;
+  const auto show_ready = [&] {
+    while (shown < tests.size() && tests[shown].verdict != Verdict::skipped) show(tests[shown++]);
+  };
+  const auto work = [&](std::size_t i, const Monitor& monitor, Packet& reply) {
+    const auto start = std::chrono::steady_clock::now();
+    const TestCase test = ScenarioTest(files[i], options, monitor, scratch.path() / fmt::format("{}.h5", i)).run();
+    reply.put(test.verdict, test.notes,
+              std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+    return true;
+  };
+  const auto collect = [&](std::size_t i, Packet& reply) {
+    reply.take(tests[i].verdict, tests[i].notes, tests[i].seconds);
+    show_ready();
+  };
+  const auto collect_failure = [&](std::size_t i, const std::string& cause) {
+    tests[i] = {.name = files[i], .verdict = Verdict::error, .notes = {cause}};
+    show_ready();
+  };
+  run_in_processes({files.size(), options.jobs, "scenarios", options.monitor, work, collect, collect_failure});
+  for (; shown < tests.size(); ++shown) {
+    if (tests[shown].verdict != Verdict::skipped) show(tests[shown]);
+  }
+  return tests;
+}
+
+}  // namespace physim

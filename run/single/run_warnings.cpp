@@ -1,0 +1,47 @@
+#include "run/single/run_warnings.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace physim {
+
+void RunWarnings::add(const std::string& warning) {
+  warnings_.push_back(warning);
+  if (listener_) listener_(warning);
+}
+
+void RunWarnings::add(const StepReport& report, std::uint64_t step) {
+  if (!report.converged && !std::exchange(told_unconverged_, true)) {
+    const bool direct = scenario_.scene.solver.type == SolverType::direct;
+    add(fmt::format(
+        "the solver did not converge in step {} (residual {:.2g} after {} iterations); any later such steps are only "
+        "counted. Try more iterations (--set solver.iterations=N){} or a smaller --dt",
+        step, report.residual, report.iterations, direct ? "" : ", --solver direct"));
+  }
+  if (report.impact_limit_reached && !std::exchange(told_impact_limit_, true)) {
+    add(fmt::format(
+        "step {} had too many impacts to locate each, so the rest were taken at its end; this may happen again "
+        "without a warning. Try a smaller --dt or a larger collision.rest_speed",
+        step));
+  }
+}
+
+Divergence energy_overflow(const Scenario& scenario, const Simulation& simulation) {
+  int wildest = 0;
+  double largest = 0;
+  for (int index = 0; index < std::ssize(scenario.scene.bodies); ++index) {
+    const BodyState body = simulation.body(index);
+    for (const Vec3& v : {body.position, body.velocity, body.angular_velocity}) {
+      const double size = std::max({std::abs(v.x), std::abs(v.y), std::abs(v.z)});
+      if (size > largest) wildest = index;
+      largest = std::max(largest, size);
+    }
+  }
+  return Divergence(fmt::format("the energy of body '{}' is no longer finite in step {}",
+                                scenario.scene.bodies.at(wildest).name, simulation.step_count()));
+}
+
+}  // namespace physim

@@ -1,0 +1,168 @@
+#include "run/sweep/sweep.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <chrono>
+
+#include "io/results/result_reader.h"
+#include "io/scenario/fingerprint.h"
+#include "io/tables/summary_columns.h"
+#include "run/processes/process_pool.h"
+#include "run/single/single_run.h"
+
+namespace physim {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct CaseOutcome {
+  CaseRecord record;
+  std::string message;  // why it failed or diverged, or else its first warning
+  bool kept = false;
+  double step_seconds = 0;
+};
+
+// The summary of the result in a case's file if that is of this very scenario. Any other file there is removed.
+std::optional<RunSummary> matching_result(const fs::path& file, const Scenario& scenario) {
+  if (!fs::exists(file)) return std::nullopt;
+  try {
+    const ResultReader result(file);
+    if (result.scenario_text() == scenario.resolved_text()) return result.summary();
+  } catch (const FileError&) {
+    // A damaged result counts as missing.
+  }
+  fs::remove(file);
+  return std::nullopt;
+}
+
+class Sweep {
+ public:
+  Sweep(const SweepCases& cases, const SweepOptions& options)
+      : cases_(cases), options_(options), folder_(options.folder, cases, options.policy) {}
+
+  SweepReport run() {
+    const auto start = std::chrono::steady_clock::now();
+    const Shard& shard = options_.shard;
+    earlier_ = folder_.claim(shard);
+    report_.cases = (cases_.size() + shard.count - 1 - shard.index) / shard.count;
+    const auto index_of = [&](std::size_t task) { return shard.index + task * shard.count; };
+    run_in_processes(
+        {.count = report_.cases,
+         .jobs = options_.jobs,
+         .unit = "cases",
+         .monitor = options_.monitor,
+         .work = [&](std::size_t task, const Monitor& monitor,
+                     Packet& reply) { return work(index_of(task), monitor, reply); },
+         .collect = [&](std::size_t /*task*/, Packet& reply) { collect(reply); },
+         .collect_failure = [&](std::size_t task,
+                                const std::string& cause) { note(outcome(index_of(task), 0, nullptr, cause)); },
+         .stop_at_failure = options_.fail_fast});
+    report_.summary_rows = folder_.finish(shard);
+    report_.wall_seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    return report_;
+  }
+
+ private:
+  CaseOutcome outcome(std::size_t index, std::uint64_t hash, const RunSummary* summary, std::string message) const {
+    std::replace_if(
+        message.begin(), message.end(), [](char c) { return c == '\n' || c == '\r'; }, ' ');
+    CsvRow row;
+    add_summary_cells(row, summary, cases_.measures());
+    const bool is_warning = summary != nullptr && summary->finished();
+    const auto status = summary != nullptr ? std::optional(summary->status) : std::nullopt;
+    return {{index, cases_.fingerprint(), hash, status, row.text(is_warning ? "" : message).cells()}, message};
+  }
+
+  Scenario read_case(std::size_t index) const {
+    try {
+      return cases_.scenario(index);
+    } catch (const InputError&) {
+      fs::remove(folder_.case_file(index));  // an earlier version's result would belie the summary
+      throw;
+    }
+  }
+
+  std::optional<CaseOutcome> earlier_outcome(std::size_t index, std::uint64_t hash,
+                                             const std::optional<RunSummary>& result) const {
+    if (result && result->finished()) return outcome(index, hash, &*result, "");
+    const std::optional<CaseRecord>& record = earlier_[index];
+    if (!record || record->scenario != hash) return std::nullopt;
+    const bool diverged = record->status == RunStatus::diverged;
+    const bool whole = options_.summary_only ? record->succeeded() || diverged
+                                             : diverged && result && result->status == RunStatus::diverged;
+    if (!whole) return std::nullopt;
+    CaseOutcome kept{*record, diverged ? "it diverged in an earlier run" : ""};
+    kept.record.sweep = cases_.fingerprint();
+    return kept;
+  }
+
+  CaseOutcome run_case(std::size_t index, const Monitor& monitor) const {
+    const Scenario scenario = read_case(index);
+    const std::uint64_t hash = scenario_hash(scenario);
+    const fs::path file = folder_.case_file(index);
+    const std::optional<RunSummary> result = matching_result(file, scenario);
+    if (auto kept = options_.policy.resume ? earlier_outcome(index, hash, result) : std::nullopt) {
+      kept->kept = true;
+      return *kept;
+    }
+    const RunOutcome run =
+        run_scenario(scenario, {.options = {.threads = options_.threads},
+                                .output = options_.summary_only ? std::nullopt : std::optional(file),
+                                .resume = options_.policy.resume && result && result->status != RunStatus::diverged,
+                                .monitor = monitor});
+    const bool warned = run.divergence.empty() && !run.warnings.empty();
+    CaseOutcome done = outcome(index, hash, &run.summary, warned ? run.warnings.front() : run.divergence);
+    done.step_seconds = run.step_seconds;
+    return done;
+  }
+
+  bool work(std::size_t index, const Monitor& monitor, Packet& reply) const {
+    const auto [record, message, kept, step_seconds] = run_case(index, monitor);
+    reply.put(record.index, record.sweep, record.scenario, record.status, record.cells, message, kept, step_seconds);
+    return record.succeeded() || !options_.fail_fast;
+  }
+
+  void collect(Packet& reply) {
+    CaseOutcome done;
+    auto& [record, message, kept, step_seconds] = done;
+    reply.take(record.index, record.sweep, record.scenario, record.status, record.cells, message, kept, step_seconds);
+    note(done);
+  }
+
+  void note(const CaseOutcome& done) {
+    folder_.record(done.record);
+    report_.step_seconds += done.step_seconds;
+    report_.kept += done.kept ? 1 : 0;
+    if (done.record.succeeded()) {
+      ++report_.succeeded;
+      if (done.message.empty()) return;
+      ++report_.warned;
+      if (options_.on_warning) options_.on_warning(describe(done));
+    } else if (done.record.status != RunStatus::interrupted) {
+      ++report_.failed;
+      if (options_.on_failure) options_.on_failure(describe(done));
+    }
+  }
+
+  std::string describe(const CaseOutcome& done) const {
+    const std::vector<std::string> values = cases_.values(done.record.index);
+    std::string settings;
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      settings += fmt::format("{}{}={}", i > 0 ? ", " : "", cases_.paths()[i], values[i]);
+    }
+    return fmt::format("case {} ({}): {}", done.record.index, settings, done.message);
+  }
+
+  const SweepCases& cases_;
+  const SweepOptions& options_;
+  SweepFolder folder_;
+  CaseRecords earlier_;
+  SweepReport report_;
+};
+
+}  // namespace
+
+SweepReport run_sweep(const SweepCases& cases, const SweepOptions& options) { return Sweep(cases, options).run(); }
+
+}  // namespace physim

@@ -1,0 +1,156 @@
+#include "run/sweep/sweep_cases.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "io/scenario/fingerprint.h"
+#include "io/scenario/validation.h"
+#include "io/scenario/value_list.h"
+
+namespace physim {
+namespace {
+
+constexpr std::size_t cases_to_try = 100;  // in search of one that is valid
+
+CaseTable parse_list(const std::string& argument) {
+  const std::string place = "--vary " + argument;
+  const std::size_t equals = argument.find('=');
+  if (equals == 0 || equals == std::string::npos) {
+    throw InputError(place + ": expected PATH=a,b,c or PATH=lo:hi:count");
+  }
+  CaseTable list{.paths = {split_outside_brackets(argument.substr(0, equals), '=').front()}};
+  for (std::string& value : expand_values(argument.substr(equals + 1), place)) list.rows.push_back({std::move(value)});
+  return list;
+}
+
+void zip_into(CaseTable& table, const CaseTable& list) {
+  if (table.rows.size() != list.rows.size()) {
+    throw InputError(fmt::format("--zip needs lists of one length, but {} has {} values and {} has {}", table.paths[0],
+                                 table.rows.size(), list.paths[0], list.rows.size()));
+  }
+  table.paths.push_back(list.paths[0]);
+  for (std::size_t row = 0; row < table.rows.size(); ++row) table.rows[row].push_back(list.rows[row][0]);
+}
+
+// A message about a path, without the scenario's name and the path before it.
+std::string cause_of(const InputError& error, const std::string& path) {
+  const std::string message = error.what(), place = ": " + path + ": ";
+  const std::size_t start = message.find(place);
+  return start == std::string::npos ? message : message.substr(start + place.size());
+}
+
+}  // namespace
+
+SweepCases::SweepCases(const SweepSpec& spec)
+    : source_(ScenarioSource::from_file(spec.scenario)), common_(spec.overrides) {
+  if (spec.table) {
+    add_axis(read_case_table(*spec.table, [&](const std::string& path) -> std::optional<std::string> {
+      try {
+        source_.check_path(path, common_);
+        return std::nullopt;
+      } catch (const InputError& error) {
+        return cause_of(error, path);
+      }
+    }));
+  }
+  const std::size_t table_columns = paths_.size();
+  add_lists(spec);
+  if (paths_.empty()) throw InputError("physim sweep: there is nothing to vary; give --vary or --cases");
+  for (std::size_t column = table_columns; column < paths_.size(); ++column) check_varied_path(column);
+  identify(spec);
+}
+
+void SweepCases::add_lists(const SweepSpec& spec) {
+  std::vector<CaseTable> lists;
+  for (const std::string& argument : spec.vary) {
+    if (spec.zip && !lists.empty()) {
+      zip_into(lists.back(), parse_list(argument));
+    } else {
+      lists.push_back(parse_list(argument));
+    }
+  }
+  for (CaseTable& list : lists) add_axis(std::move(list));
+}
+
+void SweepCases::add_axis(CaseTable axis) {
+  for (const std::string& path : axis.paths) {
+    if (std::count(paths_.begin(), paths_.end(), path) > 0) throw InputError("--vary " + path + ": it is varied twice");
+    paths_.push_back(path);
+  }
+  size_ *= axis.rows.size();
+  if (size_ > max_sweep_cases) {
+    throw InputError(fmt::format("--vary {}: this makes {} cases, and a sweep may have at most {}", axis.paths[0],
+                                 size_, max_sweep_cases));
+  }
+  axes_.push_back(std::move(axis));
+}
+
+// A path may owe its existence to a value varied before it, as a solver's option does.
+void SweepCases::check_varied_path(std::size_t column) const {
+  std::optional<std::string> cause;
+  const std::size_t tries = column == 0 ? 0 : std::min(size_, cases_to_try);
+  for (std::size_t attempt = 0; attempt <= tries; ++attempt) {
+    try {
+      source_.check_path(paths_[column], attempt == 0 ? common_ : overrides((attempt - 1) * size_ / tries, column));
+      return;
+    } catch (const InputError& error) {
+      if (!cause) cause = cause_of(error, paths_[column]);
+    }
+  }
+  throw InputError(fmt::format("--vary {}: {}", paths_[column], *cause));
+}
+
+std::vector<std::string> SweepCases::values(std::size_t index) const {
+  std::vector<std::string> values;
+  std::size_t stride = size_;
+  for (const CaseTable& axis : axes_) {
+    stride /= axis.rows.size();
+    const std::vector<std::string>& row = axis.rows[index / stride % axis.rows.size()];
+    values.insert(values.end(), row.begin(), row.end());
+  }
+  return values;
+}
+
+Overrides SweepCases::overrides(std::size_t index, std::size_t columns) const {
+  Overrides all = common_;
+  const std::vector<std::string> row = values(index);
+  for (std::size_t column = 0; column < columns; ++column) all.set.push_back(paths_[column] + "=" + row[column]);
+  return all;
+}
+
+Scenario SweepCases::scenario(std::size_t index) const { return source_.resolve(overrides(index, paths_.size())); }
+
+// A valid case or, if none is found, the scenario without any. If that is not valid either, the fault is its own.
+Scenario SweepCases::sample() const {
+  const auto validated = [](Scenario candidate) {
+    validate(candidate);
+    return candidate;
+  };
+  const std::size_t tries = std::min(size_, cases_to_try);
+  for (std::size_t attempt = 0; attempt < tries; ++attempt) {
+    try {
+      return validated(scenario(attempt * size_ / tries));
+    } catch (const InputError&) {
+      continue;  // it is reported when its turn comes
+    }
+  }
+  return validated(source_.resolve(common_));
+}
+
+void SweepCases::identify(const SweepSpec& spec) {
+  const Scenario valid = sample();
+  name_ = valid.name;
+  measures_ = valid.measures;
+  outline_ = text_hash(std::filesystem::path(spec.scenario).stem().string());
+  for (const std::string& path : paths_) outline_ = text_hash(path, outline_);
+  fingerprint_ = text_hash(std::to_string(scenario_hash(valid)), outline_);
+  for (const CaseTable& axis : axes_) {
+    fingerprint_ = text_hash(std::to_string(axis.rows.size()), fingerprint_);
+    for (const std::vector<std::string>& row : axis.rows) {
+      for (const std::string& value : row) fingerprint_ = text_hash(value, fingerprint_);
+    }
+  }
+}
+
+}  // namespace physim

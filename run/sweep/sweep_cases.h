@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "io/scenario/scenario.h"
+#include "io/tables/case_table.h"
+
+namespace physim {
+
+// What a sweep is, as typed.
+struct SweepSpec {
+  std::string scenario;
+  Overrides overrides;
+  std::vector<std::string> vary;  // PATH=a,b,c or PATH=lo:hi:count
+  bool zip = false;
+  std::optional<std::string> table;
+};
+
+// The cases of a sweep: every combination of a row of the table and a value of each --vary, the last changing fastest.
+class SweepCases {
+ public:
+  // Throws InputError for a bad list, table or path, or if the scenario is at fault whatever the case.
+  explicit SweepCases(const SweepSpec& spec);
+
+  std::size_t size() const { return size_; }
+  const std::vector<std::string>& paths() const { return paths_; }
+  std::vector<std::string> values(std::size_t index) const;
+  // Throws InputError if the case cannot be read. The rest of its validation is left to its run.
+  Scenario scenario(std::size_t index) const;
+
+  // Those of the first valid case.
+  const std::string& name() const { return name_; }
+  const std::vector<Measure>& measures() const { return measures_; }
+
+  // Two sweeps of one outline, the same file name and paths, are versions of one another. Their fingerprints are equal
+  // too if the scenario, the overrides and every value are.
+  std::uint64_t outline() const { return outline_; }
+  std::uint64_t fingerprint() const { return fingerprint_; }
+
+ private:
+  void add_lists(const SweepSpec& spec);
+  void add_axis(CaseTable axis);
+  void check_varied_path(std::size_t column) const;
+  Overrides overrides(std::size_t index, std::size_t columns) const;
+  Scenario sample() const;
+  void identify(const SweepSpec& spec);
+
+  ScenarioSource source_;
+  Overrides common_;
+  std::vector<CaseTable> axes_;
+  std::vector<std::string> paths_;
+  std::size_t size_ = 1;
+  std::string name_;
+  std::vector<Measure> measures_;
+  std::uint64_t outline_ = 0, fingerprint_ = 0;
+};
+
+}  // namespace physim

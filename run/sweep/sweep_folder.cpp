@@ -1,0 +1,174 @@
+#include "run/sweep/sweep_folder.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <fstream>
+
+#include "io/files/draft_file.h"
+#include "io/results/file_error.h"
+#include "io/tables/summary_columns.h"
+#include "io/text/json.h"
+
+namespace physim {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::vector<fs::path> files_named(const fs::path& folder, std::string_view start, std::string_view part) {
+  std::vector<fs::path> files;
+  std::error_code missing;
+  for (const fs::path& file : fs::directory_iterator(folder, missing)) {
+    const std::string name = file.filename().string();
+    if (name.starts_with(start) && name.find(part) != std::string::npos) files.push_back(file);
+  }
+  std::sort(files.begin(), files.end());
+  return files;
+}
+
+struct Header {
+  std::string line;
+  Json description;  // for sweep.json, which tells `physim plot` and users' scripts what the columns are
+};
+
+Header header_of(const SweepCases& cases) {
+  Columns columns;
+  columns.add("case");
+  for (const std::string& path : cases.paths()) columns.add(path);
+  columns.add("status");
+  const std::vector<std::string> names = columns.add_summary(cases.measures());
+  columns.add("message");
+  Json measures = Json::object();
+  for (std::size_t i = 0; i < names.size(); ++i) measures.set(names[i], cases.measures()[i].expression.text);
+  Json description = Json::object();
+  description.set("scenario", cases.name()).set("cases", cases.size()).set("paths", cases.paths());
+  return {columns.line(), description.set("measures", measures)};
+}
+
+}  // namespace
+
+Shard Shard::parse(const std::string& text) {
+  const auto whole_number = [](std::string_view digits, std::size_t& number) {
+    const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), number);
+    return error == std::errc{} && end == digits.data() + digits.size();
+  };
+  const std::size_t slash = text.find('/');
+  Shard shard;
+  if (slash == std::string::npos || !whole_number(text.substr(0, slash), shard.index) ||
+      !whole_number(text.substr(slash + 1), shard.count) || shard.index >= shard.count ||
+      shard.count > max_sweep_cases) {
+    throw InputError("--shard " + text + ": expected I/N with I from 0 to N - 1, such as 0/4");
+  }
+  return shard;
+}
+
+SweepFolder::SweepFolder(fs::path folder, const SweepCases& cases, FolderPolicy policy)
+    : folder_(std::move(folder)), state_(folder_ / ".sweep"), cases_(cases), policy_(policy) {}
+
+SweepFolder::Contents SweepFolder::inspect() const {
+  // Results are looked for first: a shard that starts at the same moment writes the identity before any of them.
+  const bool has_results =
+      fs::exists(summary_file()) || fs::exists(folder_ / "sweep.json") || !files_named(folder_, "case-", ".h5").empty();
+  std::uint64_t outline = 0, fingerprint = 0, size = 0;
+  if (!(std::ifstream(state_ / "identity") >> outline >> fingerprint >> size)) {
+    return has_results ? Contents::foreign : Contents::nothing;
+  }
+  if (fingerprint == cases_.fingerprint()) return Contents::same;
+  return outline == cases_.outline() && size <= cases_.size() ? Contents::other_version : Contents::foreign;
+}
+
+void SweepFolder::refuse_unless_allowed(Contents contents) const {
+  if (contents == Contents::foreign && !policy_.force) {
+    throw FileError(folder_,
+                    "this folder holds another sweep, or other results; choose a new one, or replace them "
+                    "with --force");
+  }
+  if (contents == Contents::other_version && !policy_.force && !policy_.resume) {
+    throw FileError(folder_,
+                    "this folder holds another sweep, whose scenario or values differ; --resume redoes the "
+                    "cases that changed, and --force replaces them all");
+  }
+}
+
+CaseRecords SweepFolder::claim(std::optional<Shard> shard) {
+  check();
+  make_folder(state_);
+  const LockedFile turn(state_ / "lock", LockedFile::WhenBusy::wait);
+  const Contents contents = inspect();
+  refuse_unless_allowed(contents);
+  // Slurm's tasks resume, so they start afresh only if the results are removed for them.
+  const bool replaces =
+      contents == Contents::foreign || (policy_.force && !policy_.resume && (!shard || contents != Contents::same));
+  if (replaces || contents != Contents::same) {
+    if (is_in_use()) throw FileError(folder_, "another sweep is running in this folder");
+    if (replaces) clear();
+    fs::remove(summary_file());
+    write_file(state_ / "identity", fmt::format("{} {} {}\n", cases_.outline(), cases_.fingerprint(), cases_.size()));
+    write_file(folder_ / "sweep.json", header_of(cases_).description.text() + "\n");
+  }
+  if (!shard) return {};
+  CaseRecords earlier = policy_.resume ? read_records() : CaseRecords(cases_.size());
+  journal_.emplace(state_ / fmt::format("shard-{}-of-{}.log", shard->index, shard->count),
+                   LockedFile::WhenBusy::refuse);
+  journal_->append("\n");  // ends a line that a kill cut short
+  return earlier;
+}
+
+void SweepFolder::clear() const {
+  for (const fs::path& file : files_named(folder_, "case-", ".h5")) fs::remove(file);
+  for (const fs::path& file : journals()) fs::remove(file);
+  fs::remove(state_ / "merged.log");
+}
+
+std::optional<std::size_t> SweepFolder::finish(Shard shard) {
+  const LockedFile turn(state_ / "lock", LockedFile::WhenBusy::wait);
+  journal_.reset();
+  const std::size_t started = files_named(state_, "shard-", fmt::format("-of-{}.log", shard.count)).size();
+  // Once there is a summary, the other shards may be long done, so each that runs again brings it up to date.
+  const bool is_last = shard.count == 1 || (started == shard.count && !is_in_use());
+  return is_last || fs::exists(summary_file()) ? std::optional(gather()) : std::nullopt;
+}
+
+fs::path SweepFolder::case_file(std::size_t index) const { return folder_ / fmt::format("case-{:05}.h5", index); }
+
+std::vector<fs::path> SweepFolder::journals() const { return files_named(state_, "shard-", ".log"); }
+
+bool SweepFolder::is_in_use() const {
+  const std::vector<fs::path> files = journals();
+  return std::any_of(files.begin(), files.end(),
+                     [](const fs::path& file) { return LockedFile::is_busy(file) == true; });
+}
+
+CaseRecords SweepFolder::read_records() const {
+  std::vector<std::pair<fs::file_time_type, fs::path>> oldest_first;
+  for (const fs::path& file : journals()) oldest_first.emplace_back(fs::last_write_time(file), file);
+  std::sort(oldest_first.begin(), oldest_first.end());
+  CaseRecords records(cases_.size());
+  read_journal(state_ / "merged.log", cases_.fingerprint(), records);
+  for (const auto& journal : oldest_first) read_journal(journal.second, cases_.fingerprint(), records);
+  return records;
+}
+
+std::size_t SweepFolder::gather() const {
+  std::vector<fs::path> ended = journals();
+  std::erase_if(ended, [](const fs::path& file) { return LockedFile::is_busy(file).value_or(true); });
+  DraftFile summary(summary_file()), merged(state_ / "merged.log");
+  summary.write(header_of(cases_).line);
+  std::size_t rows = 0;
+  for (const std::optional<CaseRecord>& record : read_records()) {
+    if (record) merged.write(record->line());
+    if (!record || record->sweep != cases_.fingerprint()) continue;
+    CsvRow row;
+    row.encoded(std::to_string(record->index));
+    for (const std::string& value : cases_.values(record->index)) row.text(value);
+    summary.write(row.encoded(record->status_word()).encoded(record->cells).cells() + "\n");
+    ++rows;
+  }
+  merged.commit();
+  summary.commit();
+  for (const fs::path& file : ended) fs::remove(file);
+  return rows;
+}
+
+}  // namespace physim

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "run/sweep/journal.h"
+#include "run/sweep/sweep_cases.h"
+
+namespace physim {
+
+// Every `count`th case, from case `index` on.
+struct Shard {
+  std::size_t index = 0, count = 1;
+
+  // "I/N". Throws InputError.
+  static Shard parse(const std::string& text);
+};
+
+// How the folder may differ from the sweep that is to use it.
+struct FolderPolicy {
+  bool resume = false;  // it may hold another version, whose results are kept where they still apply
+  bool force = false;   // it may hold any sweep, whose results are then removed
+};
+
+// A sweep's files. Each shard appends its cases' rows to a journal of its own in `.sweep`, so that no kill loses a
+// finished case and no two machines write one file. The last shard to finish merges the journals into summary.csv.
+// Throws FileError.
+class SweepFolder {
+ public:
+  SweepFolder(std::filesystem::path folder, const SweepCases& cases, FolderPolicy policy);
+
+  // Refuses a folder that holds something else, and changes nothing.
+  void check() const { refuse_unless_allowed(inspect()); }
+
+  // Makes the folder this sweep's. With a shard, it then starts that shard's journal, and gives the earlier records.
+  CaseRecords claim(std::optional<Shard> shard);
+
+  void record(const CaseRecord& record) { journal_->append(record.line()); }
+  // Ends the journal. Gives the number of rows in summary.csv, or nothing if that is left to another shard.
+  std::optional<std::size_t> finish(Shard shard);
+
+  std::filesystem::path case_file(std::size_t index) const;
+  std::filesystem::path summary_file() const { return folder_ / "summary.csv"; }
+
+ private:
+  enum class Contents : std::uint8_t { nothing, same, other_version, foreign };
+
+  Contents inspect() const;
+  void refuse_unless_allowed(Contents contents) const;
+  void clear() const;
+  std::vector<std::filesystem::path> journals() const;
+  bool is_in_use() const;
+  CaseRecords read_records() const;
+  std::size_t gather() const;
+
+  std::filesystem::path folder_, state_;
+  const SweepCases& cases_;
+  FolderPolicy policy_;
+  std::optional<LockedFile> journal_;
+};
+
+}  // namespace physim
