@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <cstdlib>
 #include <memory>
 
 #include "cli/commands/commands.h"
@@ -66,6 +67,7 @@ int sweep(SweepArguments& arguments) {
   if (arguments.dry_run)
     return print_cases(cases, options.shard, arguments.json) > 0 ? exit_failed_check : exit_success;
 
+  if (const char* ticket = std::getenv(ticket_variable)) options.policy.ticket = ticket;
   options.jobs = arguments.batch.processes();
   options.threads = arguments.batch.threads_for(cases.size());
   const SweepReport report = sweep_here(cases, options);

@@ -8,6 +8,7 @@
 #include "io/export/frames.h"
 #include "io/export/xml_text.h"
 #include "io/files/draft_file.h"
+#include "io/files/scratch_folder.h"
 
 namespace physim {
 namespace {
@@ -93,17 +94,21 @@ class Grid {
   std::vector<std::uint8_t> asleep_;
 };
 
-// ParaView opens numbered files as a series, so none may remain of a longer export.
-void remove_earlier_grids(const fs::path& folder, bool force) {
+std::vector<fs::path> grids_in(const fs::path& folder) {
   std::vector<fs::path> grids;
   for (const fs::path& file : fs::directory_iterator(folder)) {
     const std::string name = file.filename().string();
     if (name == "static.vtu" || (name.starts_with("frame-") && name.ends_with(".vtu"))) grids.push_back(file);
   }
-  for (const fs::path& file : grids) {
-    if (!force) refuse_foreign_file(file, mark);
+  return grids;
+}
+
+// ParaView opens numbered files as a series, so none may remain of a longer export.
+void replace_grids(const fs::path& folder, const fs::path& drafts) {
+  for (const fs::path& file : grids_in(folder)) {
+    if (!fs::exists(drafts / file.filename())) fs::remove(file);
   }
-  for (const fs::path& file : grids) fs::remove(file);
+  for (const fs::path& draft : grids_in(drafts)) fs::rename(draft, folder / draft.filename());
 }
 
 }  // namespace
@@ -114,13 +119,16 @@ ExportReport export_paraview(const ResultReader& result, const ExportRequest& re
   DraftFile index(request.output);
   const fs::path folder_name = request.output.stem().string() + "_frames", beside = request.output.parent_path();
   make_folder(beside / folder_name);
-  remove_earlier_grids(beside / folder_name, request.force);
+  for (const fs::path& file : grids_in(beside / folder_name)) {
+    if (!request.force) refuse_foreign_file(file, mark);
+  }
+  const ScratchFolder drafts(beside / folder_name);  // so that an earlier export stays whole until this one is
 
   Grid scenery;  // written once, and listed at every time
   for (const DrawnBody& body : drawn.bodies) {
     if (!body.recorded) scenery.add(body, drawn.surfaces[body.surface], {body.position, body.orientation});
   }
-  if (!scenery.empty()) scenery.save(beside / folder_name / "static.vtu");
+  if (!scenery.empty()) scenery.save(drafts.path() / "static.vtu");
 
   pugi::xml_document document;
   pugi::xml_node collection = start_file(document, "Collection");
@@ -141,10 +149,11 @@ ExportReport export_paraview(const ResultReader& result, const ExportRequest& re
     const fs::path file = folder_name / fmt::format("frame-{:06}.vtu", report.frames++);
     if (!scenery.empty()) list("static", folder_name / "static.vtu");
     if (moving.empty()) return;
-    moving.save(beside / file);
+    moving.save(drafts.path() / file.filename());
     list("moving", file);
   });
   index.write(xml_text(document));
+  replace_grids(beside / folder_name, drafts.path());
   index.commit();
   return report;
 }

@@ -15,15 +15,31 @@ namespace physim {
 
 namespace fs = std::filesystem;
 
-DraftFile::DraftFile(fs::path file) : file_(std::move(file)) {
+namespace {
+
+// The regular file that a link leads to, or else the path itself. A link in /proc, where /dev/stdout leads, stands for
+// an open descriptor and not for a name, so it is not followed.
+fs::path behind_links(fs::path file) {
   std::error_code ignored;
-  const fs::file_status status = fs::symlink_status(file_, ignored);
+  while (fs::is_symlink(file, ignored) && fs::is_regular_file(file, ignored)) {
+    const fs::path folder = fs::canonical(fs::absolute(file).parent_path());
+    if (folder.string().starts_with("/proc/")) break;
+    file = folder / fs::read_symlink(file);
+  }
+  return file;
+}
+
+}  // namespace
+
+DraftFile::DraftFile(fs::path file) : file_(std::move(file)), target_(behind_links(file_)) {
+  std::error_code ignored;
+  const fs::file_status status = fs::symlink_status(target_, ignored);
   if (fs::exists(status) && !fs::is_regular_file(status)) {  // a link, a pipe or a device must stay what it is
     stream_ = std::fopen(file_.c_str(), "wbe");
   } else {
     // Processes on two machines of a cluster may have one id.
     for (int attempt = 0; stream_ == nullptr && (attempt == 0 || errno == EEXIST); ++attempt) {
-      draft_ = file_.parent_path() / fmt::format(".physim-{}-{}.part", getpid(), attempt);
+      draft_ = target_.parent_path() / fmt::format(".physim-{}-{}.part", getpid(), attempt);
       stream_ = std::fopen(draft_.c_str(), "wbxe");
     }
   }
@@ -49,7 +65,7 @@ void DraftFile::write_contents_of(const fs::path& source) {
 
 void DraftFile::commit() {
   if (std::fclose(std::exchange(stream_, nullptr)) != 0) fail();
-  if (!draft_.empty() && std::rename(draft_.c_str(), file_.c_str()) != 0) fail();
+  if (!draft_.empty() && std::rename(draft_.c_str(), target_.c_str()) != 0) fail();
   draft_.clear();
 }
 

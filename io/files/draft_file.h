@@ -23,7 +23,7 @@ class DraftFile {
  private:
   [[noreturn]] void fail() const;
 
-  std::filesystem::path file_, draft_;
+  std::filesystem::path file_, target_, draft_;  // as it was named; with links followed; and until commit()
   std::FILE* stream_ = nullptr;
 };
 

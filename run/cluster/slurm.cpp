@@ -77,10 +77,11 @@ std::string task_command(const SlurmJob& job, std::size_t shards) {
   const std::string jobs = threads == 1 ? "\"${SLURM_CPUS_PER_TASK:-1}\"" : share;
   add(fmt::format("--threads {} --jobs {}", threads, job.jobs > 0 ? std::to_string(job.jobs) : jobs));
   add(fmt::format("--resume --shard \"${{SLURM_ARRAY_TASK_ID}}/{}\"", shards));
-  return command;
+  return command + "\n";
 }
 
-std::string script_of(const SweepCases& cases, const SlurmJob& job, std::size_t shards) {
+// All that comes before the command.
+std::string script_header(const SweepCases& cases, const SlurmJob& job, std::size_t shards) {
   if (job.spec.scenario == "-") throw InputError("--slurm needs the scenario in a file that the cluster can read");
   std::string name = cases.name().substr(0, 40), options;
   std::replace_if(
@@ -90,9 +91,9 @@ std::string script_of(const SweepCases& cases, const SlurmJob& job, std::size_t 
   }
   return fmt::format(
       "#!/bin/bash\n#SBATCH --job-name=physim-{}\n#SBATCH --array=0-{}\n#SBATCH --cpus-per-task={}{}\n"
-      "# Each task runs one shard of {} cases. The last to finish writes summary.csv.\nset -eu\ncd {}\n{}\n",
+      "# Each task runs one shard of {} cases. The last to finish writes summary.csv.\nset -eu\ncd {}\n",
       name, shards - 1, std::max(job.jobs, 1) * job.options.threads, options, cases.size(),
-      shell_word(fs::current_path().string()), task_command(job, shards));
+      shell_word(fs::current_path().string()));
 }
 
 // MaxArraySize bounds the tasks' indices and max_array_tasks their number, which from index 0 comes to the same.
@@ -125,14 +126,18 @@ std::string log_pattern(const fs::path& folder) {
 }  // namespace
 
 std::string slurm_script(const SweepCases& cases, const SlurmJob& job) {
-  return script_of(cases, job, shard_count(cases, job, max_sweep_cases));
+  const std::size_t shards = shard_count(cases, job, max_sweep_cases);
+  return script_header(cases, job, shards) + task_command(job, shards);
 }
 
 Submission submit_to_slurm(const SweepCases& cases, const SlurmJob& job) {
-  SweepFolder folder(job.options.folder, cases, job.options.policy);
+  const SweepFolder folder(job.options.folder, cases, job.options.policy);
   const std::size_t shards = shard_count(cases, job, array_size_limit());
-  const std::string script = script_of(cases, job, shards);
-  folder.claim(std::nullopt);
+  std::string script = script_header(cases, job, shards);
+  // A task may start before sbatch returns, and under --wait all do. So whoever comes first removes the old results.
+  const std::string ticket = folder.reserve();
+  if (!ticket.empty()) script += fmt::format("export {}={}\n", ticket_variable, ticket);
+  script += task_command(job, shards);
   const fs::path logs = fs::absolute(job.options.folder) / "slurm";
   make_folder(logs);
   write_file(logs / "job.sh", script);
@@ -143,9 +148,14 @@ Submission submit_to_slurm(const SweepCases& cases, const SlurmJob& job) {
   words.push_back((logs / "job.sh").string());
   std::string output;
   const std::optional<int> code = run_subprocess(words, output);
-  if (!code) throw InputError("--slurm: sbatch is not on the PATH; on another scheduler, use --shard");
   const std::string job_id = output.substr(0, output.find_first_of(";\n"));
-  if (job_id.empty() && code != 0) throw InputError("--slurm: sbatch refused " + words.back());
+  if (job_id.empty() && code != 0) {
+    folder.withdraw(ticket);
+    throw InputError(code ? "--slurm: sbatch refused " + words.back()
+                          : "--slurm: sbatch is not on the PATH; on another scheduler, use --shard");
+  }
+  // Without an id there may be no job, as under --test-only. If there is one, its first task uses the ticket.
+  if (!job_id.empty()) folder.redeem(ticket);
   return {job_id, shards, *code};
 }
 

@@ -8,6 +8,9 @@
 
 namespace physim {
 
+// The environment variable in which a task finds the ticket of its FolderPolicy.
+constexpr const char* ticket_variable = "PHYSIM_SWEEP_TICKET";
+
 // A sweep as a job array, of which each task is a shard.
 struct SlurmJob {
   SweepSpec spec;
@@ -26,6 +29,7 @@ struct Submission {
 // It asks the cluster nothing, and so assumes Slurm's default limit on an array's size.
 std::string slurm_script(const SweepCases& cases, const SlurmJob& job);
 
+// Results that the sweep replaces stay until sbatch has accepted it.
 Submission submit_to_slurm(const SweepCases& cases, const SlurmJob& job);
 
 }  // namespace physim

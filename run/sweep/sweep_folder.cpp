@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <chrono>
 #include <fstream>
 
 #include "io/files/draft_file.h"
@@ -64,7 +65,7 @@ Shard Shard::parse(const std::string& text) {
 }
 
 SweepFolder::SweepFolder(fs::path folder, const SweepCases& cases, FolderPolicy policy)
-    : folder_(std::move(folder)), state_(folder_ / ".sweep"), cases_(cases), policy_(policy) {}
+    : folder_(std::move(folder)), state_(folder_ / ".sweep"), cases_(cases), policy_(std::move(policy)) {}
 
 SweepFolder::Contents SweepFolder::inspect() const {
   // Results are looked for first: a shard that starts at the same moment writes the identity before any of them.
@@ -91,28 +92,71 @@ void SweepFolder::refuse_unless_allowed(Contents contents) const {
   }
 }
 
-CaseRecords SweepFolder::claim(std::optional<Shard> shard) {
-  check();
+bool SweepFolder::must_clear(Contents contents) const {
+  return contents == Contents::foreign || (policy_.force && !policy_.resume && contents != Contents::nothing);
+}
+
+void SweepFolder::refuse_if_in_use() const {
+  if (is_in_use()) throw FileError(folder_, "another sweep is running in this folder");
+}
+
+CaseRecords SweepFolder::claim(Shard shard) {
+  if (policy_.ticket.empty()) check();  // before anything is written
   make_folder(state_);
   const LockedFile turn(state_ / "lock", LockedFile::WhenBusy::wait);
+  use_ticket(policy_.ticket);
   const Contents contents = inspect();
   refuse_unless_allowed(contents);
-  // Slurm's tasks resume, so they start afresh only if the results are removed for them.
-  const bool replaces =
-      contents == Contents::foreign || (policy_.force && !policy_.resume && (!shard || contents != Contents::same));
-  if (replaces || contents != Contents::same) {
-    if (is_in_use()) throw FileError(folder_, "another sweep is running in this folder");
-    if (replaces) clear();
-    fs::remove(summary_file());
-    write_file(state_ / "identity", fmt::format("{} {} {}\n", cases_.outline(), cases_.fingerprint(), cases_.size()));
-    write_file(folder_ / "sweep.json", header_of(cases_).description.text() + "\n");
+  // In this very sweep's folder, the results may be those that another shard has just written.
+  if (contents != Contents::same) {
+    refuse_if_in_use();
+    if (must_clear(contents)) clear();
+    write_identity();
   }
-  if (!shard) return {};
   CaseRecords earlier = policy_.resume ? read_records() : CaseRecords(cases_.size());
-  journal_.emplace(state_ / fmt::format("shard-{}-of-{}.log", shard->index, shard->count),
-                   LockedFile::WhenBusy::refuse);
+  journal_.emplace(state_ / fmt::format("shard-{}-of-{}.log", shard.index, shard.count), LockedFile::WhenBusy::refuse);
   journal_->append("\n");  // ends a line that a kill cut short
   return earlier;
+}
+
+std::string SweepFolder::reserve() const {
+  const Contents contents = inspect();
+  refuse_unless_allowed(contents);
+  if (contents != Contents::same || must_clear(contents)) refuse_if_in_use();
+  if (!must_clear(contents)) return {};
+  // Each submission has its own, so that a task of an old one, if it is queued again, cannot use it.
+  std::string ticket = std::to_string(std::chrono::system_clock::now().time_since_epoch().count());
+  make_folder(state_);
+  write_file(ticket_file(ticket), "");
+  return ticket;
+}
+
+void SweepFolder::redeem(const std::string& ticket) const {
+  if (ticket.empty()) return;
+  const LockedFile turn(state_ / "lock", LockedFile::WhenBusy::wait);
+  use_ticket(ticket);
+}
+
+void SweepFolder::withdraw(const std::string& ticket) const {
+  if (!ticket.empty()) fs::remove(ticket_file(ticket));
+}
+
+fs::path SweepFolder::ticket_file(const std::string& ticket) const { return state_ / ("ticket-" + ticket); }
+
+// The caller holds the folder's lock.
+void SweepFolder::use_ticket(const std::string& ticket) const {
+  if (ticket.empty() || !fs::exists(ticket_file(ticket))) return;
+  refuse_if_in_use();
+  clear();
+  write_identity();
+  // Any other was for the results that are now gone, and must not remove their replacements.
+  for (const fs::path& file : files_named(state_, "ticket-", "")) fs::remove(file);
+}
+
+void SweepFolder::write_identity() const {
+  fs::remove(summary_file());
+  write_file(state_ / "identity", fmt::format("{} {} {}\n", cases_.outline(), cases_.fingerprint(), cases_.size()));
+  write_file(folder_ / "sweep.json", header_of(cases_).description.text() + "\n");
 }
 
 void SweepFolder::clear() const {

@@ -21,6 +21,8 @@ struct Shard {
 struct FolderPolicy {
   bool resume = false;  // it may hold another version, whose results are kept where they still apply
   bool force = false;   // it may hold any sweep, whose results are then removed
+  // From SweepFolder::reserve(). The first claim that shows it removes the results, and later ones leave them alone.
+  std::string ticket;
 };
 
 // A sweep's files. Each shard appends its cases' rows to a journal of its own in `.sweep`, so that no kill loses a
@@ -33,8 +35,15 @@ class SweepFolder {
   // Refuses a folder that holds something else, and changes nothing.
   void check() const { refuse_unless_allowed(inspect()); }
 
-  // Makes the folder this sweep's. With a shard, it then starts that shard's journal, and gives the earlier records.
-  CaseRecords claim(std::optional<Shard> shard);
+  // Makes the folder this sweep's, starts the shard's journal, and gives the earlier records.
+  CaseRecords claim(Shard shard);
+
+  // For a sweep that a scheduler has yet to accept: refuses what claim() would, and removes nothing. If results must
+  // go, it gives a ticket for the shards' policy, and otherwise an empty text.
+  std::string reserve() const;
+  // These do nothing once a shard has used the ticket. One removes the results, and the other the ticket alone.
+  void redeem(const std::string& ticket) const;
+  void withdraw(const std::string& ticket) const;
 
   void record(const CaseRecord& record) { journal_->append(record.line()); }
   // Ends the journal. Gives the number of rows in summary.csv, or nothing if that is left to another shard.
@@ -48,7 +57,12 @@ class SweepFolder {
 
   Contents inspect() const;
   void refuse_unless_allowed(Contents contents) const;
+  bool must_clear(Contents contents) const;
+  void refuse_if_in_use() const;
+  std::filesystem::path ticket_file(const std::string& ticket) const;
+  void use_ticket(const std::string& ticket) const;
   void clear() const;
+  void write_identity() const;
   std::vector<std::filesystem::path> journals() const;
   bool is_in_use() const;
   CaseRecords read_records() const;
