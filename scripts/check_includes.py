@@ -7,11 +7,16 @@ from pathlib import Path
 
 CORE_LEVELS = [
     ["math", "parallel"],
-    ["geometry", "energy", "expressions"],
+    ["geometry", "energy", "expressions", "integrators"],
     ["bodies", "broadphase", "narrowphase"],
-    ["constraints", "forces", "integrators"],
-    ["contacts", "joints", "solvers"],
-    ["vehicles"],
+    ["constraints", "forces"],
+    ["contacts", "joints"],
+    ["solvers", "vehicles"],
+    ["model"],
+    ["state"],
+    ["dynamics"],
+    ["schemes"],
+    ["events"],
     ["simulation"],
     ["analysis"],
 ]

@@ -10,6 +10,10 @@ namespace physim {
 namespace {
 
 constexpr int most_starts = 200, most_iterations = 400;
+constexpr double exact_cost = 1e-30;     // an error of round-off, squared
+constexpr double least_damping = 1e-13;  // keeps the matrix of a singular pose positive definite in double
+constexpr double most_damping = 1e8;     // at which no step moves anything: the pose is a minimum
+constexpr double round_off_gain = 1e-9;  // a later start must gain more than this share to displace a nearer one
 
 // The position's error in units of the chain's length, and then the orientation's as a rotation vector.
 using Error = std::array<double, 6>;
@@ -48,8 +52,8 @@ struct Pose {
   double cost = 0;
 };
 
-// Levenberg-Marquardt, with coordinates held at a limit while they press against it. The damping keeps the step finite
-// at a singular pose.
+// Levenberg-Marquardt, with coordinates blocked at a limit while they press against it. The damping keeps the step
+// finite at a singular pose.
 class Search {
  public:
   Search(const Scene& scene, const IkGoal& goal) : chain_(scene, goal.body), goal_(goal) {
@@ -67,12 +71,13 @@ class Search {
   Pose descend(std::vector<double> values) const {
     Pose pose = pose_at(std::move(values));
     double damping = 0.1;
-    for (int iteration = 0; iteration < most_iterations && pose.cost > 1e-30 && damping < 1e8; ++iteration) {
+    for (int iteration = 0; iteration < most_iterations && pose.cost > exact_cost && damping < most_damping;
+         ++iteration) {
       const auto [trial, promised] = step_from(pose, damping);
       const double gained = pose.cost - trial.cost;
       if (gained > 0) pose = trial;
       if (gained > 0.75 * promised && gained > 0) {
-        damping = std::max(damping / 4, 1e-13);
+        damping = std::max(damping / 4, least_damping);
       } else if (!(gained > 0.25 * promised && gained > 0)) {
         damping *= 3;
       }
@@ -129,25 +134,25 @@ class Search {
   }
 
   // Clears the column of each coordinate that J^T pull would drive through a limit. Returns whether there was one.
-  bool hold_at_limits(const Pose& pose, const Error& pull, std::vector<Error>& columns) const {
-    bool held = false;
+  bool block_at_limits(const Pose& pose, const Error& pull, std::vector<Error>& columns) const {
+    bool blocked = false;
     for (std::size_t i = 0; i < columns.size(); ++i) {
       const JointChain::Coordinate& range = chain_.coordinates()[i];
       const double push = dot(columns[i], pull);
       if ((push < 0 && pose.values[i] <= range.low) || (push > 0 && pose.values[i] >= range.high)) {
         columns[i] = {};
-        held = true;
+        blocked = true;
       }
     }
-    return held;
+    return blocked;
   }
 
   // The next pose, and by how much the linear model says that the cost falls.
   std::pair<Pose, double> step_from(const Pose& pose, double damping) const {
     std::vector<Error> columns = jacobian(pose);
-    hold_at_limits(pose, pose.error, columns);
+    block_at_limits(pose, pose.error, columns);
     Error pull = solve_damped(columns, damping, pose.error);
-    while (hold_at_limits(pose, pull, columns)) pull = solve_damped(columns, damping, pose.error);
+    while (block_at_limits(pose, pull, columns)) pull = solve_damped(columns, damping, pose.error);
 
     std::vector<double> values = pose.values;
     Error left = pose.error;
@@ -175,7 +180,7 @@ IkSolution solve_inverse_kinematics(const Scene& scene, const IkGoal& goal) {
   Pose best = search.descend(search.scattered(0, random));
   for (int start = 1; start < most_starts && !search.report(best).reached; ++start) {
     Pose pose = search.descend(search.scattered(std::min(0.05 * start, 1.0), random));
-    if (pose.cost < (1 - 1e-9) * best.cost) best = std::move(pose);
+    if (pose.cost < (1 - round_off_gain) * best.cost) best = std::move(pose);
   }
   return search.report(best);
 }

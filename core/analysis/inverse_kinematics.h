@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "core/simulation/scene.h"
+#include "core/model/scene.h"
 
 namespace physim {
 

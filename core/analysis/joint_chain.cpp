@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/math/errors.h"
+#include "core/simulation/methods.h"
 
 namespace physim {
 namespace {
@@ -12,10 +13,10 @@ namespace {
 // The scene as a graph whose edges are joints. All that cannot be moved is one node, the base.
 class JointGraph {
  public:
-  explicit JointGraph(const Scene& scene) : scene_(scene), joints_at_(scene.bodies.size() + 1) {
+  JointGraph(const Scene& scene, const Model& model) : scene_(scene), joints_at_(scene.bodies.size() + 1) {
     for (int index = 0; index < static_cast<int>(scene.joints.size()); ++index) {
       const JointSpec& joint = scene.joints[index];
-      if (joint.type == JointType::target) continue;  // it pulls, but does not bind
+      if (model.joints[index].counts.capped) continue;  // it pulls, but does not bind
       joints_at_[node(joint.a)].push_back(index);
       joints_at_[node(joint.b)].push_back(index);
     }
@@ -65,7 +66,8 @@ void refuse_locks(const Scene& scene, int body) {
 Vec3 swivel_rate(const Vec3& v, const Vec3& rate) {
   const double angle = length(v);
   const Vec3 once = cross(v, rate), twice = cross(v, once);
-  if (angle < 1e-4) return rate + 0.5 * once + twice / 6.0;
+  constexpr double series_below = 1e-4;  // rad: where the closed form cancels, and the series is exact to round-off
+  if (angle < series_below) return rate + 0.5 * once + twice / 6.0;
   return rate + (1 - math::cos(angle)) / (angle * angle) * once +
          (angle - math::sin(angle)) / (angle * angle * angle) * twice;
 }
@@ -77,7 +79,11 @@ Vec3 vector_at(std::span<const double> values, std::size_t first) {
 }  // namespace
 
 JointChain::JointChain(const Scene& scene, int body) {
-  const JointGraph graph(scene);
+  Motion motion;
+  std::vector<std::string> warnings;
+  const Model model = build_model(scene, choose_method(scene).method, motion, warnings);
+  const World start(model, std::move(motion), 1, 1, false);
+  const JointGraph graph(scene, model);
   const std::string key = fmt::format("bodies.{}", body), &name = scene.bodies[body].name;
   if (graph.node(body) == graph.base())
     throw SceneError(key, fmt::format("'{}' is not dynamic, so no joint moves it", name));
@@ -88,55 +94,37 @@ JointChain::JointChain(const Scene& scene, int body) {
 
   int at = graph.base();
   for (const int joint : path) {
-    if (scene.joints[joint].type != JointType::fixed && !graph.path_to(body, joint).empty()) {
+    if (model.joints[joint].counts.equalities() < max_joint_rows && !graph.path_to(body, joint).empty()) {
       refuse_joint(scene, joint, "it is part of a closed loop. A 'target' joint moves such a mechanism inside a run");
     }
-    add_joint(scene, joint, graph.node(scene.joints[joint].a) != at);
+    add_joint(scene, start, joint, graph.node(scene.joints[joint].a) != at);
     at = graph.beyond(joint, at);
     refuse_locks(scene, at);
   }
   if (coordinates_.empty()) throw SceneError(key, fmt::format("no joint between '{}' and its base can move", name));
 }
 
-void JointChain::add_joint(const Scene& scene, int index, bool reversed) {
-  const JointSpec& joint = scene.joints[index];
-  const Vec3 anchor =
-      joint.anchor_b.value_or(joint.anchor_a.value_or(joint.b == world ? Vec3{} : scene.bodies[joint.b].position));
+void JointChain::add_joint(const Scene& scene, const World& start, int index, bool reversed) {
+  constexpr double in_plane = 1e-9;  // the most that round-off leaves of an axis outside its plane
+  const Joint& joint = start.model.joints[index];
+  const JointFrames<double>& frames = start.state.joints[index].frames;
+  const MotionSubspace subspace = motions_of(joint, frames);
+  if (!subspace.why_none.empty()) refuse_joint(scene, index, std::string(subspace.why_none));
+  const Vec3 anchor = start.poses.kinematics[joint.b].center + frames.arm_b;
   const std::size_t first = coordinates_.size(), first_move = moves_.size();
-  const auto add = [&](Move::Kind kind, const Vec3& axis) {
-    moves_.push_back({kind, coordinates_.size(), reversed ? -1.0 : 1.0, anchor, normalized(axis)});
+  for (const auto& [kind, axis] : subspace.motions) {
+    moves_.push_back({kind, coordinates_.size(), reversed ? -1.0 : 1.0, anchor, axis});
     const bool turns = kind != Move::Kind::slide;
-    const auto limits = joint.limits.value_or(std::array{-infinity, infinity});
-    coordinates_.resize(coordinates_.size() + (kind == Move::Kind::swivel ? 3 : 1), {limits[0], limits[1], turns});
-    const Vec3& unit = moves_.back().axis;
-    if (scene.planar && (turns ? std::abs(unit.x) + std::abs(unit.y) : std::abs(unit.z)) > 1e-9) {
+    const Coordinate range =
+        joint.extras ? Coordinate{joint.extras->lower, joint.extras->upper, turns} : Coordinate{.turns = turns};
+    if (kind == Move::Kind::swivel) coordinates_.insert(coordinates_.end(), 2, scene.planar ? Coordinate{0, 0} : range);
+    coordinates_.push_back(range);
+    if (scene.planar && (turns ? std::abs(axis.x) + std::abs(axis.y) : std::abs(axis.z)) > in_plane) {
       refuse_joint(scene, index, "it would leave the plane of this 'planar' scene");
     }
-  };
-  switch (joint.type) {
-    case JointType::hinge:
-      add(Move::Kind::turn, joint.axis);
-      break;
-    case JointType::slider:
-      add(Move::Kind::slide, joint.axis);
-      break;
-    case JointType::universal:
-      add(Move::Kind::turn, joint.axis);
-      add(Move::Kind::turn, joint.axis_b);
-      if (reversed) std::swap(moves_[first_move], moves_[first_move + 1]);
-      break;
-    case JointType::ball:
-      add(Move::Kind::swivel, {});
-      if (scene.planar) coordinates_[first] = coordinates_[first + 1] = {0, 0, true};
-      break;
-    case JointType::distance:
-      refuse_joint(scene, index,
-                   "a distance does not fix the pose of what hangs on it. Use a link between two ball joints");
-    case JointType::fixed:
-    case JointType::target:
-      return;
   }
-  links_.push_back({index, first, coordinates_.size() - first});
+  if (reversed) std::reverse(moves_.begin() + static_cast<std::ptrdiff_t>(first_move), moves_.end());
+  if (!subspace.motions.empty()) links_.push_back({index, first, coordinates_.size() - first});
 }
 
 double JointChain::length_to(const Vec3& start_W) const {

@@ -3,11 +3,12 @@
 #include <span>
 #include <vector>
 
-#include "core/math/elementary.h"
-#include "core/math/transform.h"
-#include "core/simulation/scene.h"
+#include "core/joints/joint.h"
+#include "core/model/scene.h"
 
 namespace physim {
+
+struct World;
 
 // What one unit of a coordinate does to the chain's last body, in world axes.
 struct ChainTwist {
@@ -46,13 +47,15 @@ class JointChain {
  private:
   // An elementary motion, in world coordinates at t = 0.
   struct Move {
-    enum class Kind { turn, slide, swivel } kind = Kind::turn;
+    using Kind = JointMotion::Kind;
+
+    Kind kind = Kind::turn;
     std::size_t coordinate = 0;
     double sign = 1;  // -1 where the chain passes from a joint's b to its a
     Vec3 anchor, axis;
   };
 
-  void add_joint(const Scene& scene, int index, bool reversed);
+  void add_joint(const Scene& scene, const World& start, int index, bool reversed);
   Transform walk(std::span<const double> values, ChainTwist* about_origin) const;
 
   std::vector<Link> links_;

@@ -24,7 +24,13 @@ struct Wrench {
   }
 };
 
-// The place of a body, or of `world`, in the per-body arrays.
+// m: a length below which a position this far from the origin is round-off.
+inline double round_off_at(const Vec3& position) {
+  constexpr double few_ulps = 1e-15;
+  return few_ulps * (std::abs(position.x) + std::abs(position.y) + std::abs(position.z));
+}
+
+// The index of a body, or of `world`, in the per-body arrays.
 constexpr int index_of(int body, int body_count) { return body < 0 ? body_count : body; }
 
 }  // namespace physim

@@ -14,6 +14,14 @@ struct BodyMotion {
   Vec3 velocity, angular_momentum;
 };
 
+PHYSIM_INLINE BodyMotion operator+(const BodyMotion& a, const BodyMotion& b) {
+  return {a.center + b.center, a.orientation + b.orientation, a.velocity + b.velocity,
+          a.angular_momentum + b.angular_momentum};
+}
+PHYSIM_INLINE BodyMotion operator*(double factor, const BodyMotion& a) {
+  return {factor * a.center, factor * a.orientation, factor * a.velocity, factor * a.angular_momentum};
+}
+
 // All that an integrator advances, or its rate of change.
 struct Motion {
   std::vector<BodyMotion> bodies;

@@ -18,12 +18,19 @@ struct BlockPoint {
 // Up to four points in one plane, with one normal.
 struct ContactBlock {
   int count = 0;
+  bool idle[4]{};  // by point: it takes no impulse in this solve
   double friction = 0;
   double size = 0;      // m: the thickness of the thinner body, with which tolerances scale
   double residual = 0;  // m/s, left by the last sweep
   Vec3 normal, tangent;
   Vec3 arm_a, arm_b;     // from the centres of mass to the reference point
   BlockPoint points[4];  // a plain array, as the AVX2 kernels may instantiate no library function
+
+  // Lets a point close no faster than `speed`, if it `acts` at all.
+  PHYSIM_INLINE void allow(int point, bool acts, double speed) {
+    idle[point] = !acts;
+    points[point].bias = {acts ? speed : 0, 0, 0};
+  }
 
   PHYSIM_INLINE Vec3 to_world(const Vec3& v) const {
     return v.x * normal + v.y * tangent + v.z * cross(normal, tangent);

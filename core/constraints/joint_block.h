@@ -1,6 +1,6 @@
 #pragma once
 
-#include <array>
+#include <cstdint>
 
 #include "core/bodies/kinematics.h"
 #include "core/bodies/twist.h"
@@ -8,17 +8,14 @@
 
 namespace physim {
 
-// A compliance so large that a row's impulse is -bias / compliance, whatever its velocity.
-constexpr double slack = 1e30;
-
 // What acts on a joint's free coordinate, whose velocity u includes the row's bias.
 template <class T>
 struct Drive {
-  T min_speed{}, max_speed{};            // the limits keep u between these
-  T motor_speed{}, motor_cap{};          // the motor brings u to this speed, with an impulse of at most the cap
-  T spring_bias{}, spring_compliance{};  // u + spring_bias + spring_compliance x impulse = 0
-  T lower_gap{}, upper_gap{};            // for substeps: the room left to each limit,
-  T spring_rate{};                       // and how spring_bias grows with the coordinate
+  T min_speed{}, max_speed{};    // the limits keep u between these
+  T motor_speed{}, motor_cap{};  // the motor brings u to this speed, with an impulse of at most the cap
+  T spring_given{}, spring_stiffness{}, spring_bias{};  // impulse = given - stiffness (u + bias)
+  T lower_gap{}, upper_gap{};                           // for substeps: the room left to each limit,
+  T spring_rate{};                                      // and how spring_bias grows with the coordinate
 };
 
 template <class T>
@@ -40,27 +37,21 @@ struct JointImpulses {
 
 // For each equality row, a solver finds the impulse that makes velocity + bias + compliance x impulse zero.
 struct JointBlock {
-  RowPattern pattern = RowPattern::ball;
-  bool hard = true;        // substeps add their own stabilisation to the rows of a hard joint,
-  double error_rate = 0;   // and error_rate x error to the bias of any other
-  double size = 0;         // m: makes an angle comparable with a length
-  double max_impulse = 0;  // on the three rows of a target together
-  double residual = 0;     // m/s, left by the last sweep
+  std::uint8_t form = 0;  // which rows it has: see joints/joint_types.h
+  RowCounts counts;
+  bool hard = true;             // substeps add their own stabilisation to the rows of a hard joint,
+  double error_rate = 0;        // and error_rate x error to the bias of any other
+  bool rows_are_given = false;  // the equality rows are no constraints, and take the impulses `given`
+  double size = 0;              // m: makes an angle comparable with a length
+  double max_impulse = 0;       // on capped rows, all three together
+  double residual = 0;          // m/s, left by the last sweep
   JointFrames<double> frames;
-  double bias[max_joint_rows]{}, compliance[max_joint_rows]{};
+  double bias[max_joint_rows]{}, compliance[max_joint_rows]{}, given[max_joint_rows]{};
   JointImpulses impulses;  // the first guess, and then the answer
   Wrench total;            // impulse on b over the step, about its anchor
   JointImpulses total_by_row;
   Drive<double> drive;
 };
-
-using JointRows = std::array<Row<double>, max_joint_rows>;
-
-void emit_rows(RowPattern pattern, const JointFrames<double>& frames, JointRows& rows);
-
-// Each row's (dJ/dt) v: how its velocity changes while the bodies do not accelerate.
-std::array<double, max_joint_rows> row_curvatures(RowPattern pattern, const JointFrames<double>& frames,
-                                                  const Kinematics& a, const Kinematics& b);
 
 inline double row_velocity(const Row<double>& row, const Twist& a, const Twist& b) {
   return dot(row.linear, b.linear - a.linear) + dot(row.angular_b, b.angular) - dot(row.angular_a, a.angular);

@@ -43,7 +43,10 @@ struct Colliders {
   bool has_restitution() const;
 
   // Bodies this close are in the solver even at rest, since one step's impulses may bring them together.
-  double rest_margin(double size) const { return 0.02 * size + fall; }
+  double rest_margin(double size) const {
+    constexpr double size_share = 0.02;  // more than a resting body shifts between two searches
+    return size_share * size + fall;
+  }
 };
 
 }  // namespace physim

@@ -20,7 +20,7 @@ struct NearPair {
 };
 
 // The contacts of a whole scene with their warm starts, kept from step to step in the order of their colliders.
-// It is a plain value: a copy has records of its own.
+// It is a plain value: a copy has records of its own. Assigning a cache of the same pairs leaves each at its address.
 class ContactCache {
  public:
   ContactCache() = default;

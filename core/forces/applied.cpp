@@ -1,6 +1,6 @@
 #include "core/forces/attachment.h"
 #include "core/forces/checks.h"
-#include "core/forces/elements.h"
+#include "core/forces/force_element.h"
 
 namespace physim {
 namespace {
@@ -35,8 +35,8 @@ class Applied final : public ForceElement {
 
 }  // namespace
 
-std::unique_ptr<ForceElement> make_applied(const AppliedSpec& spec, const ForceSetup& setup) {
-  return std::make_unique<Applied>(spec, setup);
+std::unique_ptr<ForceElement> AppliedSpec::make(const ForceSetup& setup) const {
+  return std::make_unique<Applied>(*this, setup);
 }
 
 }  // namespace physim

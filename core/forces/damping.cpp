@@ -1,5 +1,5 @@
 #include "core/forces/checks.h"
-#include "core/forces/elements.h"
+#include "core/forces/force_element.h"
 
 namespace physim {
 namespace {
@@ -30,8 +30,8 @@ class Damping final : public ForceElement {
 
 }  // namespace
 
-std::unique_ptr<ForceElement> make_damping(const DampingSpec& spec, const ForceSetup& setup) {
-  return std::make_unique<Damping>(spec, setup);
+std::unique_ptr<ForceElement> DampingSpec::make(const ForceSetup& setup) const {
+  return std::make_unique<Damping>(*this, setup);
 }
 
 }  // namespace physim

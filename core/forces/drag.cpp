@@ -1,7 +1,7 @@
 #include "core/forces/atmosphere.h"
 #include "core/forces/checks.h"
 #include "core/forces/cross_section.h"
-#include "core/forces/elements.h"
+#include "core/forces/force_element.h"
 #include "core/math/elementary.h"
 
 namespace physim {
@@ -59,8 +59,8 @@ class Drag final : public ForceElement {
 
 }  // namespace
 
-std::unique_ptr<ForceElement> make_drag(const DragSpec& spec, const AirSpec& air, const ForceSetup& setup) {
-  return std::make_unique<Drag>(spec, air, setup);
+std::unique_ptr<ForceElement> DragSpec::make(const ForceSetup& setup) const {
+  return std::make_unique<Drag>(*this, setup.air, setup);
 }
 
 }  // namespace physim

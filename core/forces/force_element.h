@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -8,6 +9,7 @@
 #include "core/bodies/body_spec.h"
 #include "core/bodies/kinematics.h"
 #include "core/energy/ledger.h"
+#include "core/forces/force_spec.h"
 #include "core/parallel/thread_pool.h"
 
 namespace physim {
@@ -19,7 +21,9 @@ struct ForceSetup {
   std::span<const Vec3> center_of_mass;  // in the body's frame
   std::span<const Kinematics> bodies;
   Vec3 gravity;
-  double dt = 0;  // s; under soft_step, a substep
+  double dt = 0;  // s; the time between evaluations, so a substep where there are any
+  const AirSpec& air;
+  std::string_view name;  // of the force that is being made
 };
 
 struct GroundHit {
@@ -78,5 +82,11 @@ class ForceElement {
   virtual std::vector<Channel> channels() const { return {}; }
   virtual void read_channels(const ForceInput& /*input*/, std::span<double> /*values*/) const {}
 };
+
+// Throws a SceneError with a path below the force.
+inline std::unique_ptr<ForceElement> make_force(const ForceSpec& spec, ForceSetup setup) {
+  setup.name = spec.name;
+  return std::visit([&](const auto& element) { return element.make(setup); }, spec.element);
+}
 
 }  // namespace physim

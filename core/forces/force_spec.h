@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <memory>
 #include <optional>
 #include <string>
 #include <variant>
@@ -9,6 +10,11 @@
 #include "core/math/time_function.h"
 
 namespace physim {
+
+// The engine's own. Each description below has a `make`, in the file of its name, with which the engine builds the
+// force.
+class ForceElement;
+struct ForceSetup;
 
 struct AirSpec {
   std::optional<double> density = 1.225;  // kg/m^3; none for the standard atmosphere
@@ -24,6 +30,8 @@ struct SpringSpec {
   std::optional<Vec3> anchor_a, anchor_b;  // in world coordinates at t = 0; by default the bodies' origins
   double stiffness = 0, damping = 0;
   std::optional<double> length;
+
+  std::unique_ptr<ForceElement> make(const ForceSetup& setup) const;
 };
 
 struct AppliedSpec {
@@ -31,17 +39,23 @@ struct AppliedSpec {
   TimeVector force, torque;
   std::optional<Vec3> point;  // in the body's frame; by default the centre of mass
   bool in_body_frame = false;
+
+  std::unique_ptr<ForceElement> make(const ForceSetup& setup) const;
 };
 
 struct DampingSpec {
   BodyList bodies;
   double linear = 0, angular = 0;
+
+  std::unique_ptr<ForceElement> make(const ForceSetup& setup) const;
 };
 
 struct GravitationSpec {
   BodyList bodies;               // a static or kinematic one attracts, and is not moved
   double constant = 6.6743e-11;  // G, m^3 / (kg s^2)
   double softening = 0;          // m
+
+  std::unique_ptr<ForceElement> make(const ForceSetup& setup) const;
 };
 
 struct DragSpec {
@@ -50,12 +64,16 @@ struct DragSpec {
   double coefficient = 0;           // the laminar one, if there is a turbulent one
   std::optional<double> turbulent;  // holds from `reynolds` upwards
   double reynolds = 2.5e5;
+
+  std::unique_ptr<ForceElement> make(const ForceSetup& setup) const;
 };
 
 struct MagnusSpec {
   BodyList bodies;
   std::optional<double> area;         // m^2; by default from the shape
   std::optional<double> coefficient;  // by default from the spin of a sphere or cylinder
+
+  std::unique_ptr<ForceElement> make(const ForceSetup& setup) const;
 };
 
 // Rows of (x, y), with x rising.
@@ -69,10 +87,13 @@ struct WingSpec {
   Vec3 forward{1, 0, 0}, up{0, 1, 0};
   TableRows lift, drag;     // coefficients over the angle of attack
   TimeFunction deflection;  // rad, leading edge up
+
+  std::unique_ptr<ForceElement> make(const ForceSetup& setup) const;
 };
 
 struct ForceSpec {
   std::string name;
+  // The list of forces.
   std::variant<SpringSpec, AppliedSpec, DampingSpec, GravitationSpec, DragSpec, MagnusSpec, WingSpec> element;
 };
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/forces/checks.h"
-#include "core/forces/elements.h"
+#include "core/forces/force_element.h"
 #include "core/forces/gravitation_kernel.h"
 #include "core/math/errors.h"
 
@@ -146,8 +146,8 @@ class Gravitation final : public ForceElement {
 
 }  // namespace
 
-std::unique_ptr<ForceElement> make_gravitation(const GravitationSpec& spec, const ForceSetup& setup) {
-  return std::make_unique<Gravitation>(spec, setup);
+std::unique_ptr<ForceElement> GravitationSpec::make(const ForceSetup& setup) const {
+  return std::make_unique<Gravitation>(*this, setup);
 }
 
 }  // namespace physim

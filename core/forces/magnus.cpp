@@ -1,7 +1,7 @@
 #include "core/forces/atmosphere.h"
 #include "core/forces/checks.h"
 #include "core/forces/cross_section.h"
-#include "core/forces/elements.h"
+#include "core/forces/force_element.h"
 #include "core/math/elementary.h"
 #include "core/math/errors.h"
 
@@ -67,8 +67,8 @@ class Magnus final : public ForceElement {
 
 }  // namespace
 
-std::unique_ptr<ForceElement> make_magnus(const MagnusSpec& spec, const AirSpec& air, const ForceSetup& setup) {
-  return std::make_unique<Magnus>(spec, air, setup);
+std::unique_ptr<ForceElement> MagnusSpec::make(const ForceSetup& setup) const {
+  return std::make_unique<Magnus>(*this, setup.air, setup);
 }
 
 }  // namespace physim

@@ -1,6 +1,6 @@
 #include "core/forces/attachment.h"
 #include "core/forces/checks.h"
-#include "core/forces/elements.h"
+#include "core/forces/force_element.h"
 #include "core/math/errors.h"
 
 namespace physim {
@@ -41,12 +41,12 @@ class Spring final : public ForceElement {
 
 }  // namespace
 
-std::unique_ptr<ForceElement> make_spring(const SpringSpec& spec, const ForceSetup& setup) {
-  if (spec.a == spec.b) throw SceneError("bodies", "a spring cannot join a body to itself");
-  if (!is_dynamic(setup, spec.a) && !is_dynamic(setup, spec.b)) {
+std::unique_ptr<ForceElement> SpringSpec::make(const ForceSetup& setup) const {
+  if (a == b) throw SceneError("bodies", "a spring cannot join a body to itself");
+  if (!is_dynamic(setup, a) && !is_dynamic(setup, b)) {
     throw SceneError("bodies", "a spring needs a dynamic body at one end at least");
   }
-  return std::make_unique<Spring>(spec, setup);
+  return std::make_unique<Spring>(*this, setup);
 }
 
 }  // namespace physim

@@ -5,7 +5,7 @@
 #include "core/forces/atmosphere.h"
 #include "core/forces/attachment.h"
 #include "core/forces/checks.h"
-#include "core/forces/elements.h"
+#include "core/forces/force_element.h"
 #include "core/forces/lookup_table.h"
 #include "core/math/elementary.h"
 #include "core/math/errors.h"
@@ -118,9 +118,8 @@ class Wing final : public ForceElement {
 
 }  // namespace
 
-std::unique_ptr<ForceElement> make_wing(const std::string& name, const WingSpec& spec, const AirSpec& air,
-                                        const ForceSetup& setup) {
-  return std::make_unique<Wing>(name, spec, air, setup);
+std::unique_ptr<ForceElement> WingSpec::make(const ForceSetup& setup) const {
+  return std::make_unique<Wing>(std::string(setup.name), *this, setup.air, setup);
 }
 
 }  // namespace physim

@@ -2,59 +2,67 @@
 
 #include <algorithm>
 
+#include "core/constraints/row_curvature.h"
+#include "core/joints/joint_types.h"
+
 namespace physim {
-namespace {
 
-double nearest_turn(double angle, double near) { return angle + 2 * pi * std::floor((near - angle) / (2 * pi) + 0.5); }
-
-// The sine and cosine of b's turn about the axis.
-std::pair<double, double> turn_of(const JointFrames<double>& f) {
-  return {-dot(f.ax, f.by), dot(cross(f.az, f.ax), f.by)};
+double JointExtras::spring_stretch(double coordinate) const {
+  return coordinate - (soft_limits ? std::clamp(coordinate, lower, upper) : spring_rest);
 }
 
-}  // namespace
-
-void update_frames(const Joint& joint, const Poses& poses, JointBlock& block) {
+void update_frames(const Joint& joint, const Poses& poses, JointFrames<double>& frames) {
   const Kinematics &a = poses.kinematics[joint.a], &b = poses.kinematics[joint.b];
-  JointFrames<double>& frames = block.frames;
-  frames.arm_a = a.rotation * joint.local.arm_a;
-  frames.arm_b = b.rotation * joint.local.arm_b;
+  frames.arm_a = a.rotation * joint.X_AF.position;
+  frames.arm_b = b.rotation * joint.X_BG.position;
   frames.offset = (b.center - a.center) + (frames.arm_b - frames.arm_a);
-  frames.rest = joint.local.rest;
-  if (row_counts(joint.pattern).turn == 0) return;
-  frames.ax = a.rotation * joint.local.ax;
-  frames.az = a.rotation * joint.local.az;
-  frames.by = b.rotation * joint.local.by;
-  frames.bz = b.rotation * joint.local.bz;
+  frames.rest = joint.rest;
+  if (joint.counts.turn == 0) return;
+  frames.ax = a.rotation * joint.X_AF.rotation.x;
+  frames.az = a.rotation * joint.X_AF.rotation.z;
+  frames.by = b.rotation * joint.X_BG.rotation.y;
+  frames.bz = b.rotation * joint.X_BG.rotation.z;
 }
 
 void count_turns(const Joint& joint, const Poses& poses, double dt, JointMemory& memory) {
-  if (joint.type != JointType::hinge) return;
-  const auto [sine, cosine] = turn_of(memory.block.frames);
-  const double rough = std::copysign(pi / 2 * (1 - cosine / (std::abs(sine) + std::abs(cosine))), sine);
-  memory.rough_angle = nearest_turn(rough, memory.rough_angle + dt * coordinate_rate_of(joint, memory.block, poses));
+  with_joint_kind(joint.type, [&]<class Kind>(Kind) {
+    Kind::count_turns(dt * Kind::coordinate_rate(memory.frames, poses.kinematics[joint.a], poses.kinematics[joint.b]),
+                      memory);
+  });
+}
+
+void emit_rows(const JointBlock& block, JointRows& rows) {
+  with_joint_form(block.form, [&]<class Form>(Form) { Form::write(RowWriter(block.frames, rows.data())); });
+}
+
+std::array<double, max_joint_rows> row_curvatures(const JointBlock& block, const Kinematics& a, const Kinematics& b) {
+  std::array<double, max_joint_rows> curvatures{};
+  with_joint_form(block.form,
+                  [&]<class Form>(Form) { Form::write(CurvatureWriter(block.frames, a, b, curvatures.data())); });
+  return curvatures;
+}
+
+JointReading read_rows(const Joint& joint, const JointMemory& memory, const Poses& poses) {
+  thread_local JointRows rows;
+  emit_rows(memory, rows);
+  const Twist a = twist_of(poses.kinematics[joint.a]), b = twist_of(poses.kinematics[joint.b]);
+  JointReading reading;
+  for (int i = 0; i < joint.counts.all(); ++i) {
+    reading.velocity[i] = row_velocity(rows[i], a, b);
+    reading.error[i] = rows[i].error;
+  }
+  if (joint.counts.driven) reading.error[joint.counts.equalities()] = coordinate_of(joint, memory);
+  return reading;
 }
 
 double coordinate_of(const Joint& joint, const JointMemory& memory) {
-  const JointFrames<double>& frames = memory.block.frames;
-  if (joint.type == JointType::slider) return dot(frames.az, frames.offset) - joint.origin;
-  if (joint.type == JointType::distance) return length(frames.offset);
-  if (joint.type != JointType::hinge) return 0;
-  const auto [sine, cosine] = turn_of(frames);
-  return nearest_turn(math::atan2(sine, cosine), memory.rough_angle);
+  return with_joint_kind(joint.type, [&]<class Kind>(Kind) { return Kind::coordinate(joint, memory); });
 }
 
 double coordinate_rate_of(const Joint& joint, const JointBlock& block, const Poses& poses) {
-  const Kinematics &a = poses.kinematics[joint.a], &b = poses.kinematics[joint.b];
-  const JointFrames<double>& f = block.frames;
-  if (joint.type == JointType::hinge) return dot(f.az, b.angular_velocity - a.angular_velocity);
-  const Vec3 relative = b.velocity_at(f.arm_b) - a.velocity_at(f.arm_a + f.offset);
-  if (joint.type == JointType::slider) return dot(f.az, relative);
-  return joint.type == JointType::distance ? dot(normalized(f.offset), relative) : 0;
-}
-
-double spring_stretch(const JointExtras& extras, double coordinate) {
-  return coordinate - (extras.soft_limits ? std::clamp(coordinate, extras.lower, extras.upper) : extras.spring_rest);
+  return with_joint_kind(joint.type, [&]<class Kind>(Kind) {
+    return Kind::coordinate_rate(block.frames, poses.kinematics[joint.a], poses.kinematics[joint.b]);
+  });
 }
 
 double potential_of(const Joint& joint, const JointMemory& memory) {
@@ -62,51 +70,45 @@ double potential_of(const Joint& joint, const JointMemory& memory) {
   const JointExtras& extras = *joint.extras;
   double twice = 0;
   if (extras.spring.stiffness > 0) {
-    const double stretch = spring_stretch(extras, coordinate_of(joint, memory));
+    const double stretch = extras.spring_stretch(coordinate_of(joint, memory));
     twice += extras.spring.stiffness * stretch * stretch;
   }
   if (extras.soft) {
-    const RowCounts counts = row_counts(joint.pattern);
     JointRows rows;
-    emit_rows(joint.pattern, memory.block.frames, rows);
-    for (int i = 0; i < counts.equalities(); ++i) {
-      twice += (counts.is_turn(i) ? extras.about : extras.along).stiffness * rows[i].error * rows[i].error;
+    emit_rows(memory, rows);
+    for (int i = 0; i < joint.counts.equalities(); ++i) {
+      twice += (joint.counts.is_turn(i) ? extras.about : extras.along).stiffness * rows[i].error * rows[i].error;
     }
   }
   return twice / 2;
 }
 
 double error_of(const Joint& joint, const JointMemory& memory, double time) {
-  const JointFrames<double>& f = memory.block.frames;
-  const auto squared = [](double x) { return x * x; };
-  double gap = length_squared(f.offset), turn = 0;  // both squared
-  switch (joint.type) {
-    case JointType::ball:
-      break;
-    case JointType::target:
-      gap = length_squared(f.offset - joint.extras->path(time));
-      break;
-    case JointType::universal:
-      turn = squared(dot(f.az, f.bz) - f.rest);
-      break;
-    case JointType::distance:
-      gap = joint.pattern == RowPattern::rod ? squared(length(f.offset) - f.rest) : 0;
-      break;
-    case JointType::slider:
-      gap = length_squared(cross(f.az, f.offset));
-      [[fallthrough]];
-    case JointType::fixed:
-      turn = squared(dot(f.ax, f.by));
-      [[fallthrough]];
-    case JointType::hinge:
-      turn += length_squared(cross(f.az, f.bz));
-  }
-  if (joint.extras && (joint.extras->lower > -infinity || joint.extras->upper < infinity)) {
+  auto [gap, turn] =
+      with_joint_kind(joint.type, [&]<class Kind>(Kind) { return Kind::violation(joint, memory.frames, time); });
+  if (joint.counts.driven && (joint.extras->lower > -infinity || joint.extras->upper < infinity)) {
     const double coordinate = coordinate_of(joint, memory);
-    (joint.type == JointType::hinge ? turn : gap) +=
-        squared(coordinate - std::clamp(coordinate, joint.extras->lower, joint.extras->upper));
+    const double beyond = coordinate - std::clamp(coordinate, joint.extras->lower, joint.extras->upper);
+    (joint.counts.is_turn(joint.counts.equalities()) ? turn : gap) += beyond * beyond;
   }
   return std::sqrt(std::max(gap, turn * joint.size * joint.size));
+}
+
+MotionSubspace motions_of(const Joint& joint, const JointFrames<double>& frames) {
+  return with_joint_kind(joint.type, [&]<class Kind>(Kind) { return Kind::motions(frames); });
+}
+
+bool has_finite_goal(const Joint& joint, double time) {
+  const JointExtras& extras = *joint.extras;
+  return extras.motor ? std::isfinite(extras.motor->goal(time)) : is_finite(extras.path(time));
+}
+
+bool is_commanded(const Joint& joint, double time, double dt) {
+  if (!joint.extras) return false;
+  const JointExtras& extras = *joint.extras;
+  if (!extras.motor) return extras.path(time) != extras.path(time + dt);
+  const double now = extras.motor->goal(time), later = extras.motor->goal(time + dt);
+  return now != later || (!extras.motor->holds_position && now != 0);
 }
 
 }  // namespace physim

@@ -22,8 +22,9 @@ struct StepSamples {
 
   // The fourth difference is a small part of a smooth function's change, and at least the whole of a jump.
   bool is_smooth() const {
+    constexpr double smooth_share = 0.25, round_off = 1e-14;
     const double change = std::max(std::max(size(y[1]), size(y[2])), std::max(size(y[3]), size(y[4])));
-    return size(6.0 * y[2] + y[4] - 4.0 * (y[1] + y[3])) <= 0.25 * change + 1e-14 * size(first);
+    return size(6.0 * y[2] + y[4] - 4.0 * (y[1] + y[3])) <= smooth_share * change + round_off * size(first);
   }
 
   Value first;

@@ -7,7 +7,7 @@
 
 namespace physim {
 
-// A number that may vary with time. The function must be pure; a simulation calls it from one thread only.
+// A number that may vary with time. The function must be pure; a simulation calls it only on the thread that steps it.
 class TimeFunction {
  public:
   TimeFunction(double constant = 0) : constant_(constant) {}

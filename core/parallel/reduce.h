@@ -1,5 +1,6 @@
 #pragma once
 
+#include <type_traits>
 #include <vector>
 
 #include "core/parallel/thread_pool.h"
@@ -30,6 +31,15 @@ struct Largest {
   double value = 0;
 
   void add(double other) { value = other > value ? other : value; }
+  // Of a function that may return nothing.
+  template <class Function, class... Arguments>
+  void add_result(const Function& function, Arguments&&... arguments) {
+    if constexpr (std::is_void_v<decltype(function(arguments...))>) {
+      function(arguments...);
+    } else {
+      add(function(arguments...));
+    }
+  }
   void merge(const Largest& other) { add(other.value); }
 };
 

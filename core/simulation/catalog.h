@@ -3,7 +3,7 @@
 #include <span>
 #include <string_view>
 
-#include "core/simulation/scene.h"
+#include "core/model/scene.h"
 
 // The selectable methods, each listed once, in the order of its enum. Validation, `physim list`, the reference and the
 // tests all read these lists.

@@ -1,14 +1,13 @@
 #include "core/simulation/contact_log.h"
 
-#include "core/simulation/projection.h"
-
 namespace physim {
 
 void ContactLog::add_rows(const Contact& contact, int a, int b, bool was_solved,
                           std::vector<ContactPoint>& rows) const {
   const Kinematics& at_a = world_.poses.kinematics[a];
   const ContactShape<double> shape = shape_at(contact, at_a, world_.poses.kinematics[b]);
-  const double touching = 1e-9 * contact.size + round_off_at(world_.poses.kinematics[b].center);
+  constexpr double touching_share = 1e-9;  // of its size: the most that a projection leaves
+  const double touching = touching_share * contact.size + round_off_at(world_.poses.kinematics[b].center);
   for (int i = 0; i < contact.count; ++i) {
     const Vec3 total = was_solved ? contact.points[i].total : Vec3{};
     if (total.x <= 0 && shape.gaps[i] > touching) continue;
@@ -53,7 +52,6 @@ void ContactLog::keep_impulses() {
 void ContactLog::write(std::vector<ContactPoint>& rows) {
   add_solved_rows(rows);
   for (const ContactPoint& row : earlier_) merge(row, rows);
-  earlier_.clear();
   for (const ContactLink& link : constraints_.ghosts) add_rows(contact_of(link), link.a, link.b, false, rows);
   if (!world_.model.sleep.enabled) return;
   for (const NearPair& pair : world_.state.contacts.pairs()) {

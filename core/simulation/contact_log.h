@@ -1,14 +1,16 @@
 #pragma once
 
-#include "core/simulation/constraint_system.h"
+#include "core/dynamics/constraints.h"
+#include "core/simulation/simulation.h"
 
 namespace physim {
 
 // Gathers the points that touched or pushed in a step.
 class ContactLog {
  public:
-  ContactLog(World& world, const ConstraintSystem& constraints) : world_(world), constraints_(constraints) {}
+  ContactLog(World& world, const Constraints& constraints) : world_(world), constraints_(constraints) {}
 
+  void start_step() { earlier_.clear(); }
   // Before a new search for contacts inside the step, which forgets the impulses so far.
   void keep_impulses();
   // At the step's end.
@@ -20,7 +22,7 @@ class ContactLog {
   void merge(const ContactPoint& row, std::vector<ContactPoint>& rows) const;
 
   World& world_;
-  const ConstraintSystem& constraints_;
+  const Constraints& constraints_;
   std::vector<ContactPoint> earlier_;
   std::vector<std::vector<ContactPoint>> by_block_;
 };

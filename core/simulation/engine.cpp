@@ -2,7 +2,10 @@
 
 #include <fmt/core.h>
 
-#include "core/simulation/projection.h"
+#include <cassert>
+
+#include "core/dynamics/impulses.h"
+#include "core/state/save_state.h"
 
 namespace physim {
 namespace {
@@ -27,14 +30,14 @@ BodySums sums_of(const World& world, int index) {
 
 }  // namespace
 
-Simulation::Engine::Engine(const Scene& scene, const RunOptions& options, Motion&& start)
-    : model(build_model(scene, start, warnings)),
-      world(model, std::move(start), options),
-      forces(world),
+Simulation::Engine::Engine(const Scene& scene, const RunOptions& options, const ChosenMethod& chosen, Motion&& start)
+    : model(build_model(scene, chosen.method, start, warnings)),
+      world(model, std::move(start), options.threads, options.lanes, options.profile),
+      channels(model.channels.size()),
       constraints_(world),
-      stepper_(world, forces, constraints_),
-      locator_(world, forces, constraints_, stepper_),
-      sleep_(world, forces, constraints_),
+      scheme_(chosen.make_scheme(world, constraints_)),
+      locator_(world, constraints_, *scheme_),
+      sleep_(world, constraints_),
       log_(world, constraints_) {
   for (const Channel& channel : model.channels) channel_names.push_back({channel.owner, channel.name, channel.units});
   if (const int joint = project_start(world, constraints_); joint >= 0) {
@@ -42,50 +45,101 @@ Simulation::Engine::Engine(const Scene& scene, const RunOptions& options, Motion
                                    model.joint_names[joint]));
   }
   try {
-    measure_energy(0);
+    measure_energy();
   } catch (const Divergence&) {
-    forces.forget();  // the first step meets the same fault, and reports it as the divergence that it is
+    // The first step meets the same fault, and reports it as the divergence that it is.
   }
   world.state.ledger.initial_total = world.state.ledger.total();
   world.find_contacts();
   world.clock.seconds = {};
 }
 
-const StepReport& Simulation::Engine::step(const StepRequest& request) {
+void Simulation::Engine::step(const StepRequest& request) {
+  const std::uint64_t step = world.state.step_count;
+  if (history_.is_empty()) {
+    world.update_loads();
+    history_.keep(world.state, report);
+  }
+  // Only whole steps are taken again on the way back, so the state after any other is kept.
+  const bool keeps = request.fraction < 1 || history_.is_due(step + 1);
+  try {
+    take_step(request.fraction, request.contacts || keeps);
+    if (world.clock.is_on()) count_work();
+    if (request.stop_when && request.stop_when()) locate_stop(request);
+  } catch (const Divergence&) {
+    return_to(step);
+    throw;
+  }
+  if (keeps || report.stopped) history_.keep(world.state, report);
+  if (!request.contacts && !report.stopped) report.contacts.clear();
+}
+
+void Simulation::Engine::take_step(double fraction, bool logs_contacts) {
   State& state = world.state;
-  const double dt = request.fraction * model.dt;
-  const double end = (static_cast<double>(state.step_count) + request.fraction) * model.dt;  // gathers no round-off
+  const double dt = fraction * model.dt, end = end_of_step(fraction);
   world.clock.start();
-  report_.contacts.clear();
-  report_.impacts.clear();
-  report_.impact_limit_reached = false;
-  if (model.sleep.enabled) sleep_.start_step();
+  report.contacts.clear();
+  report.impacts.clear();
+  report.impact_limit_reached = report.stopped = false;
+  world.step_start = state.time;
+  state.solves = {};
+  log_.start_step();
+  sleep_.start_step();
 
   check_goals(end);
-  prepare(state.time, dt, true);
+  prepare(dt);
+  constraints_.clear_joint_totals();
   if (model.locates_impacts()) {
-    advance_through_impacts(dt, request.contacts);
+    advance_through_impacts(dt, logs_contacts);
   } else {
-    stepper_.advance(state.time, dt, true);
+    scheme_->advance(dt, true);
   }
-  forces.finish_step(end);
-  if (request.contacts) log_.write(report_.contacts);
-  report_.max_joint_error = constraints_.for_joints(
-      [end](const Joint& joint, const JointMemory& memory, JointStart&) { return error_of(joint, memory, end); });
-  if (world.clock.is_on()) count_work();
+  world.forces.finish_step({end, world.poses.kinematics, state.motion.variables}, state.motion.variables,
+                           state.ledger.work);
+  if (logs_contacts) log_.write(report.contacts);
+  report.max_joint_error = constraints_.for_joints(
+      [end](const Joint& joint, const JointMemory& memory, std::size_t) { return error_of(joint, memory, end); });
   world.clock.lap(Phase::ledger);
-  report_.max_penetration = world.moving.empty() ? 0 : world.find_contacts();
-  sleep_.put_rested_to_sleep(end, dt);
-  measure_energy(end);
-
-  report_.iterations = constraints_.stats.iterations;
-  report_.residual = constraints_.stats.residual;
-  report_.converged = constraints_.stats.converged;
-  ++state.step_count;
+  report.max_penetration = world.moving.empty() ? 0 : world.find_contacts();
   state.time = end;
+  sleep_.put_rested_to_sleep(dt);
+  measure_energy();
+
+  report.iterations = state.solves.iterations;
+  report.residual = state.solves.residual;
+  report.converged = state.solves.converged;
+  ++state.step_count;
   state.last_step = dt;
   world.clock.lap(Phase::ledger);
-  return report_;
+}
+
+// As long as all steps were whole, the time is a multiple of dt, which gathers no round-off.
+double Simulation::Engine::end_of_step(double fraction) const {
+  const auto steps = static_cast<double>(world.state.step_count);
+  return world.state.time == steps * model.dt ? (steps + fraction) * model.dt : world.state.time + fraction * model.dt;
+}
+
+// The last step made the condition true. This takes it again, cut short at the instant when it became so.
+void Simulation::Engine::locate_stop(const StepRequest& request) {
+  // Of a step: as fine as the time can be told apart, and no finer than the motion's own round-off.
+  constexpr double finest = 0x1p-44, few_ulps = 4 * std::numeric_limits<double>::epsilon();
+  const double resolution = std::max(finest, few_ulps * world.state.time / model.dt);
+  return_to(world.state.step_count - 1);
+  history_.keep(world.state, report);
+  const Bracket bracket{0, request.fraction, Margin::of_condition(false), Margin::of_condition(true), resolution};
+  locate_event(world, history_.recall(), bracket, [&](double fraction) {
+    take_step(fraction, true);
+    return Margin::of_condition(request.stop_when());
+  });
+  report.stopped = true;
+}
+
+// Leaves the report of the step that ends there, with its contacts.
+void Simulation::Engine::return_to(std::uint64_t step) {
+  world.go_back(history_.recall());
+  report = history_.report();
+  assert(world.state.step_count <= step);
+  while (world.state.step_count < step) take_step(1, world.state.step_count + 1 == step);
 }
 
 // A solver's clamps would swallow a goal that is not a number.
@@ -98,53 +152,56 @@ void Simulation::Engine::check_goals(double time) const {
   }
 }
 
-void Simulation::Engine::prepare(double time, double dt, bool new_step) {
-  sleep_.wake_disturbed(time, dt);
-  constraints_.list(new_step);
+void Simulation::Engine::prepare(double dt) {
+  sleep_.wake_disturbed(dt);
+  constraints_.list(world);
   world.clock.lap(Phase::listing);
 }
 
 void Simulation::Engine::advance_through_impacts(double dt, bool logs_contacts) {
   constexpr int max_splits = 1000;
+  constexpr double round_off = 1e-12;  // of a step: what is left when the spans add up to it
   double done = 0;
   const auto search_again = [&] {
     if (logs_contacts) log_.keep_impulses();
     world.find_contacts();
-    prepare(world.state.time + done, dt - done, false);
+    prepare(dt - done);
   };
   for (int splits = 0; splits < max_splits; ++splits) {
-    const std::size_t impacts = report_.impacts.size();
-    if (!locator_.resolve_impacts(world.state.time + done, report_.impacts)) report_.impact_limit_reached = true;
-    if (report_.impacts.size() > impacts) search_again();  // what can be reached depends on the velocities
-    done += locator_.advance_to_impact(world.state.time + done, dt - done);
-    if (dt - done <= 1e-12 * model.dt) return;
+    const std::size_t impacts = report.impacts.size();
+    if (!locator_.resolve_impacts(report.impacts)) report.impact_limit_reached = true;
+    if (report.impacts.size() > impacts) search_again();  // what can be reached depends on the velocities
+    done += locator_.advance_to_impact(dt - done);
+    if (dt - done <= round_off * model.dt) return;
+    world.state.time = world.step_start + done;
+    world.update_loads();
     search_again();
   }
-  report_.impact_limit_reached = true;
-  stepper_.advance(world.state.time + done, dt - done, true);
+  report.impact_limit_reached = true;
+  scheme_->advance(dt - done, true);
 }
 
-void Simulation::Engine::measure_energy(double time) {
+void Simulation::Engine::measure_energy() {
   const BodySums sums = reduce<BodySums>(
       world.pool, model.dynamic.size(), 4 * body_grain,
       [&](std::size_t item, BodySums& partial) { partial.merge(sums_of(world, model.dynamic[item])); });
   Ledger& ledger = world.state.ledger;
   ledger.kinetic = sums.twice_kinetic / 2;
   ledger.potential = sums.potential;
-  report_.rotation_error = sums.rotation_error;
+  report.rotation_error = sums.rotation_error;
   for (const int i : model.joints_with_extras) ledger.potential += potential_of(model.joints[i], world.state.joints[i]);
-  forces.evaluate_at_state(time);
-  ledger.kinetic += forces.output().kinetic;
-  ledger.potential += forces.output().potential;
+  world.update_loads();
+  ledger.kinetic += world.loads.kinetic;
+  ledger.potential += world.loads.potential;
   if (std::isfinite(ledger.drift()) || model.dynamic.empty()) return;
-  const auto fury = [&](int i) {
+  const auto size_of_energy = [&](int i) {
     const BodySums own = sums_of(world, i);
-    const double sum = own.twice_kinetic + std::abs(own.potential) + length(forces.load(i).force);
+    const double sum = own.twice_kinetic + std::abs(own.potential) + length(world.loads.on(i).force);
     return std::isnan(sum) ? infinity : sum;
   };
-  world.diverge(
-      *std::max_element(model.dynamic.begin(), model.dynamic.end(), [&](int a, int b) { return fury(a) < fury(b); }),
-      "energy");
+  world.diverge(*std::max_element(model.dynamic.begin(), model.dynamic.end(),
+                                  [&](int a, int b) { return size_of_energy(a) < size_of_energy(b); }),
+                "energy");
 }
 
 void Simulation::Engine::count_work() {
@@ -152,18 +209,19 @@ void Simulation::Engine::count_work() {
   counts.pairs += world.state.contacts.pairs().size();
   counts.manifolds += constraints_.set.contacts.size();
   for (const ContactLink& link : constraints_.set.contacts) counts.contact_points += link.form;
-  if (constraints_.empty() || model.solver.type == SolverType::direct) return;
-  counts.colours += constraints_.tools.sweeper.colours();
+  const Sweeper& sweeper = scheme_->main_solve().tools.sweeper;
+  if (constraints_.empty() || sweeper.colours() == 0) return;
+  counts.colours += sweeper.colours();
   counts.lanes_filled += constraints_.set.size();
-  counts.lanes_offered += constraints_.tools.sweeper.lanes_offered();
+  counts.lanes_offered += sweeper.lanes_offered();
 }
 
 void Simulation::Engine::restore(const Checkpoint& checkpoint) {
-  restore_state(checkpoint, model, world.state);
-  world.list_moving();
-  world.update_all_poses();
-  forces.forget();
-  measure_energy(world.state.time);
+  const State loaded = load_state(checkpoint, model, world.state);
+  history_.forget();
+  report = {};
+  world.go_back(loaded);
+  measure_energy();
 }
 
 }  // namespace physim

@@ -1,7 +1,9 @@
 #pragma once
 
+#include "core/events/impact_locator.h"
 #include "core/simulation/contact_log.h"
-#include "core/simulation/impact_locator.h"
+#include "core/simulation/history.h"
+#include "core/simulation/methods.h"
 #include "core/simulation/sleep.h"
 
 namespace physim {
@@ -9,33 +11,38 @@ namespace physim {
 // The parts of a simulation, and the order in which a step uses them.
 class Simulation::Engine {
  public:
-  Engine(const Scene& scene, const RunOptions& options) : Engine(scene, options, Motion{}) {}
+  Engine(const Scene& scene, const RunOptions& options) : Engine(scene, options, choose_method(scene), Motion{}) {}
 
-  const StepReport& step(const StepRequest& request);
+  void step(const StepRequest& request);
   void restore(const Checkpoint& checkpoint);
 
   std::vector<std::string> warnings;
   const Model model;
   World world;
-  ForceSystem forces;
   std::vector<ChannelName> channel_names;
+  std::vector<double> channels;
+  StepReport report;
   Profile counts;
 
  private:
-  Engine(const Scene& scene, const RunOptions& options, Motion&& start);
+  Engine(const Scene& scene, const RunOptions& options, const ChosenMethod& chosen, Motion&& start);
 
+  void take_step(double fraction, bool logs_contacts);
+  void locate_stop(const StepRequest& request);
+  void return_to(std::uint64_t step);
+  double end_of_step(double fraction) const;
   void check_goals(double time) const;
-  void prepare(double time, double dt, bool new_step);
+  void prepare(double dt);
   void advance_through_impacts(double dt, bool logs_contacts);
-  void measure_energy(double time);
+  void measure_energy();
   void count_work();
 
-  ConstraintSystem constraints_;
-  Stepper stepper_;
+  Constraints constraints_;
+  std::unique_ptr<Scheme> scheme_;
   ImpactLocator locator_;
   Sleep sleep_;
   ContactLog log_;
-  StepReport report_;
+  History history_;
 };
 
 }  // namespace physim

@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "core/simulation/engine.h"
+#include "core/state/save_state.h"
 
 namespace physim {
 namespace {
@@ -35,14 +36,19 @@ Simulation& Simulation::operator=(Simulation&&) noexcept = default;
 const StepReport& Simulation::step(const StepRequest& request) {
   if (!(request.fraction > 0 && request.fraction <= 1))
     throw std::invalid_argument("a step's fraction must be above 0 and at most 1");
-  return engine_->step(request);
+  engine_->step(request);
+  return engine_->report;
 }
 
+const StepReport& Simulation::last_report() const { return engine_->report; }
 std::uint64_t Simulation::step_count() const { return engine_->world.state.step_count; }
 double Simulation::time() const { return engine_->world.state.time; }
 const Ledger& Simulation::ledger() const { return engine_->world.state.ledger; }
 std::span<const ChannelName> Simulation::channel_names() const { return engine_->channel_names; }
-std::span<const double> Simulation::channels() const { return engine_->forces.read_channels(); }
+std::span<const double> Simulation::channels() const {
+  engine_->world.forces.read_channels(engine_->world.now(), engine_->channels);
+  return engine_->channels;
+}
 std::span<const std::string> Simulation::warnings() const { return engine_->warnings; }
 Checkpoint Simulation::save() const { return save_state(engine_->world.state); }
 void Simulation::restore(const Checkpoint& checkpoint) { engine_->restore(checkpoint); }
@@ -71,8 +77,8 @@ JointState Simulation::joint(int joint) const {
   const Joint& of = engine_->model.joints.at(joint);
   const JointMemory& memory = world.state.joints[joint];
   const double rate = world.state.last_step > 0 ? 1 / world.state.last_step : 0;
-  return {coordinate_of(of, memory), coordinate_rate_of(of, memory.block, world.poses), rate * memory.block.total.force,
-          rate * memory.block.total.torque, error_of(of, memory, world.state.time)};
+  return {coordinate_of(of, memory), coordinate_rate_of(of, memory, world.poses), rate * memory.total.force,
+          rate * memory.total.torque, error_of(of, memory, world.state.time)};
 }
 
 Momentum Simulation::momentum() const {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -9,8 +9,10 @@
 #include <vector>
 
 #include "core/energy/ledger.h"
+#include "core/events/impact.h"
 #include "core/math/errors.h"
-#include "core/simulation/scene.h"
+#include "core/model/scene.h"
+#include "core/state/checkpoint.h"
 
 namespace physim {
 
@@ -53,12 +55,6 @@ struct ContactPoint {
   Vec3 friction_impulse;
 };
 
-struct Impact {
-  double time = 0;
-  int body_a = 0, body_b = 0;
-  double speed = 0, impulse = 0;
-};
-
 // A quantity that a vehicle reports: `owner` is "car" and `name` is "rpm".
 struct ChannelName {
   std::string owner, name, units;
@@ -66,7 +62,10 @@ struct ChannelName {
 
 struct StepRequest {
   bool contacts = false;  // fill StepReport::contacts
-  double fraction = 1;    // of dt. A shorter step counts as a step, and must be the last one.
+  double fraction = 1;    // of dt. A shorter step counts as a step, and the next goes on from its end.
+  // If this is true after the step, the step is taken again, cut short at the instant when it became so. It may ask the
+  // simulation anything, and must change nothing.
+  std::function<bool()> stop_when;
 };
 
 // The solver's figures are the worst of the step, and the errors those left after it.
@@ -78,6 +77,7 @@ struct StepReport {
   double max_penetration = 0, max_joint_error = 0, rotation_error = 0;
   std::vector<ContactPoint> contacts;
   std::vector<Impact> impacts;
+  bool stopped = false;  // by `stop_when`; the contacts are then filled in any case
 };
 
 // Sums over all steps so far, kept when RunOptions::profile is set.
@@ -91,9 +91,6 @@ struct Profile {
                 lanes_offered = 0;
 };
 
-// All that affects the next step, as named arrays. Later releases read what earlier ones wrote.
-using Checkpoint = std::map<std::string, std::vector<double>>;
-
 class Simulation {
  public:
   // Throws SceneError. The scene is not needed afterwards.
@@ -102,8 +99,10 @@ class Simulation {
   Simulation(Simulation&&) noexcept;
   Simulation& operator=(Simulation&&) noexcept;
 
-  // The report lasts until the next step. Throws Divergence, after which only restore() is of any use.
+  // The report lasts until the next step. Throws Divergence, and is then as it was before the call.
   const StepReport& step(const StepRequest& request = {});
+  // Of the last step that succeeded. After a Divergence it has its contacts, whether or not they were asked for.
+  const StepReport& last_report() const;
 
   std::uint64_t step_count() const;
   double time() const;

@@ -35,13 +35,14 @@ void Sleep::mark(int body) {
   any_marked_ = true;
 }
 
-void Sleep::mark_changed_loads() {
+void Sleep::mark_changed_loads(const Loads& loads) {
+  constexpr double round_off = 1e-9;  // of its weight: a sleeping body's load is not quite constant if others move
   for (const int i : world_.model.dynamic) {
     if (!is_asleep(i)) continue;
     const Body& body = world_.model.bodies[i];
-    const Wrench now = forces_.load(i), &then = world_.state.sleepers[i].load;
+    const Wrench now = loads.on(i), &then = world_.state.sleepers[i].load;
     const double change = length(now.force - then.force) + length(now.torque - then.torque) / reference_radius(body);
-    if (change > 1e-9 * body.mass * reference_gravity(world_.model)) mark(i);
+    if (change > round_off * body.mass * reference_gravity(world_.model)) mark(i);
   }
 }
 
@@ -58,16 +59,16 @@ bool Sleep::wake_marked() {
   return true;
 }
 
-void Sleep::wake_disturbed(double time, double dt) {
+void Sleep::wake_disturbed(double dt) {
+  const double time = world_.state.time;
   const Model& model = world_.model;
   if (!model.sleep.enabled || world_.moving.size() == model.dynamic.size() + model.kinematic.size()) return;
   marked_.assign(model.bodies.size(), 0);
   find_stirring(time, dt);
-  if (forces_.has_elements()) {
-    forces_.evaluate(time + dt, world_.state.motion.variables);
-    mark_changed_loads();
-    forces_.evaluate_at_state(time);
-    mark_changed_loads();
+  if (world_.forces.has_elements()) {
+    world_.evaluate_loads({time + dt, world_.poses.kinematics, world_.state.motion.variables}, later_loads_);
+    mark_changed_loads(later_loads_);
+    mark_changed_loads(world_.loads);
   }
   for (const int i : model.joints_with_extras) {
     if (!is_commanded(model.joints[i], time, dt)) continue;
@@ -115,10 +116,10 @@ void Sleep::update_rest_times(double time, double dt) {
   });
 }
 
-void Sleep::put_rested_to_sleep(double time, double dt) {
+void Sleep::put_rested_to_sleep(double dt) {
   const Model& model = world_.model;
   if (!model.sleep.enabled) return;
-  update_rest_times(time, dt);
+  update_rest_times(world_.state.time, dt);
   std::vector<Sleeper>& sleepers = world_.state.sleepers;
   const auto is_rested = [&](int i) { return sleepers[i].rest_time > 0 && sleepers[i].rest_time >= model.sleep.time; };
   if (std::none_of(world_.moving.begin(), world_.moving.end(), is_rested)) return;
@@ -141,8 +142,8 @@ void Sleep::put_rested_to_sleep(double time, double dt) {
   }
   if (sleepy_.empty()) return;
   world_.list_moving();
-  forces_.evaluate(time, world_.state.motion.variables);
-  for (const int i : sleepy_) sleepers[i].load = forces_.load(i);
+  world_.update_loads();
+  for (const int i : sleepy_) sleepers[i].load = world_.loads.on(i);
 }
 
 }  // namespace physim

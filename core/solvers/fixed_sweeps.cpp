@@ -2,7 +2,8 @@
 
 namespace physim {
 
-SolveStats solve_by_sweeps(const SolveProblem& problem, int sweeps, SolverTools& tools) {
+SolveStats solve_by_sweeps(const SolveProblem& problem, const SolverSettings& settings, SolverTools& tools) {
+  const int sweeps = settings.iterations.value_or(1);
   Sweeper& sweeper = tools.sweeper;
   sweeper.load(problem.constraints, problem.inverse_masses, problem.velocities);
   sweeper.run(Pass::warm_start);

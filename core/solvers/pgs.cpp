@@ -9,10 +9,15 @@
 namespace physim {
 namespace {
 
-constexpr int check_every = 4, first_check = 8;
+constexpr int check_every = 4, first_check = 8;  // sweeps: the first few remove local errors, and show no steady rate
+
+// A heap fills its factors in, at a cost that grows with the square of its bodies; a chain or a stack does not.
+constexpr std::size_t small_heap = 40, sparse_constraints_per_body = 2;
+constexpr std::size_t small_heap_products = 3000, products_per_body = 30;  // of blocks, in one factorisation
 
 bool is_cheap_to_factorise(const Island& island) {
-  return island.bodies.size() <= 40 || island.joints.size() + island.contacts.size() <= 2 * island.bodies.size();
+  return island.bodies.size() <= small_heap ||
+         island.joints.size() + island.contacts.size() <= sparse_constraints_per_body * island.bodies.size();
 }
 
 double residual_of(const Island& island) {
@@ -87,7 +92,7 @@ class Pgs {
       const double residual = residual_of(island);
       const SolveStats by_sweeps{0, relative(residual), residual <= threshold()};
       if (by_sweeps.converged || !is_cheap_to_factorise(island)) return by_sweeps;
-      const std::size_t max_products = std::max<std::size_t>(3000, 30 * island.bodies.size());
+      const std::size_t max_products = std::max(small_heap_products, products_per_body * island.bodies.size());
       const SolveStats newton =
           solve_by_newton(tools_.islands, index, problem_, {3 * max_sweeps_, *settings_.tolerance, true, max_products});
       return newton.iterations > 0 || newton.converged ? newton : by_sweeps;

@@ -12,15 +12,24 @@ SoftCoefficients soften(double cycles, double damping_ratio, double h) {
   return {turn / (sum * h), 1 / (1 + turn * sum)};
 }
 
+// Contacts are heavily overdamped, so that they push without ringing. Between two moving bodies they are softer, since
+// one sweep couples a body's contacts only weakly. A quarter cycle is the stiffest spring that a substep resolves.
 SubstepData substep_data(double h) {
+  constexpr double moving_cycles = 0.15, stiffest_cycles = 0.25, contact_damping = 10, joint_damping = 2;
+  constexpr double push_per_substep = 0.025;  // of a contact's size
   return {.inverse_h = 1 / h,
-          .push_rate = 0.025 / h,
-          .contact = soften(0.15, 10, h),
-          .static_contact = soften(0.25, 10, h),
-          .joint = soften(0.25, 2, h)};
+          .push_rate = push_per_substep / h,
+          .contact = soften(moving_cycles, contact_damping, h),
+          .static_contact = soften(stiffest_cycles, contact_damping, h),
+          .joint = soften(stiffest_cycles, joint_damping, h)};
 }
 
 }  // namespace
+
+SolveStats solve_between_substeps(const SolveProblem& problem, const SolverSettings& settings, SolverTools& tools) {
+  constexpr int sweeps_per_iteration = 8;  // as many as the default four substeps have
+  return solve_by_sweeps(problem, {.iterations = sweeps_per_iteration * *settings.iterations}, tools);
+}
 
 SolveStats solve_soft_step(const SolveProblem& problem, const SubstepProblem& steps, const SolverSettings& settings,
                            SolverTools& tools) {

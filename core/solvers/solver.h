@@ -55,8 +55,17 @@ struct SolverTools {
 // The settings have every option of the solver filled in.
 SolveStats solve_pgs(const SolveProblem& problem, const SolverSettings& settings, SolverTools& tools);
 SolveStats solve_direct(const SolveProblem& problem, const SolverSettings& settings, SolverTools& tools);
-// `sequential_impulse` and `pairwise`. They have no tolerance, so they always count as converged.
-SolveStats solve_by_sweeps(const SolveProblem& problem, int sweeps, SolverTools& tools);
+// A fixed number of sweeps, or one. With no tolerance, they always count as converged.
+SolveStats solve_by_sweeps(const SolveProblem& problem, const SolverSettings& settings, SolverTools& tools);
+// For impulses between steps that are made of substeps.
+SolveStats solve_between_substeps(const SolveProblem& problem, const SolverSettings& settings, SolverTools& tools);
+
+// What the rest of a step needs to know of a solver.
+struct Solver {
+  decltype(&solve_pgs) solve = nullptr;
+  bool keeps_order = false;    // it takes the constraints in the order of their ids, and not by colour
+  bool writes_totals = false;  // over a whole step, so they need no clearing
+};
 
 // soft_step moves the bodies as well: it returns their velocities and their displacements over the step.
 struct SubstepProblem {

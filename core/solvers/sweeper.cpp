@@ -9,7 +9,7 @@ namespace {
 constexpr std::size_t batch_grain = 16;
 
 int batch_form(const JointLink& link) { return link.form; }
-int batch_form(const ContactLink& link) { return row_pattern_count + std::min<int>(link.form, 3) - 1; }
+int batch_form(const ContactLink& link) { return joint_form_count + std::min<int>(link.form, 3) - 1; }
 
 }  // namespace
 
@@ -32,7 +32,7 @@ void Sweeper::plan(const ConstraintSet& constraints, bool substeps) {
   constraints.for_each([&](const auto& link, std::size_t index) { ++group(link, index); });
   std::uint32_t joints = 0, contacts = 0;
   for (std::size_t i = 0; i < group_ends_.size(); ++i) {
-    std::uint32_t& before = i % batch_form_count < row_pattern_count ? joints : contacts;
+    std::uint32_t& before = i % batch_form_count < joint_form_count ? joints : contacts;
     before += std::exchange(group_ends_[i], before);
   }
   sorted_.joints.resize(joints);
@@ -50,7 +50,7 @@ void Sweeper::make_batches(bool substeps) {
   std::uint32_t joints = 0, contacts = 0;
   for (std::size_t i = 0; i < group_ends_.size(); ++i) {
     const auto form = static_cast<std::uint8_t>(i % batch_form_count);
-    std::uint32_t& first = form < row_pattern_count ? joints : contacts;
+    std::uint32_t& first = form < joint_form_count ? joints : contacts;
     const std::size_t size = first < group_ends_[i] ? kernels_->batch_bytes(form, substeps) : 0;
     while (first < group_ends_[i]) {
       const auto count = static_cast<std::uint8_t>(std::min<std::uint32_t>(kernels_->lanes, group_ends_[i] - first));

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <cmath>
 #include <utility>
 
 namespace physim {
@@ -27,21 +25,6 @@ void RunWarnings::add(const StepReport& report, std::uint64_t step) {
         "without a warning. Try a smaller --dt or a larger collision.rest_speed",
         step));
   }
-}
-
-Divergence energy_overflow(const Scenario& scenario, const Simulation& simulation) {
-  int wildest = 0;
-  double largest = 0;
-  for (int index = 0; index < std::ssize(scenario.scene.bodies); ++index) {
-    const BodyState body = simulation.body(index);
-    for (const Vec3& v : {body.position, body.velocity, body.angular_velocity}) {
-      const double size = std::max({std::abs(v.x), std::abs(v.y), std::abs(v.z)});
-      if (size > largest) wildest = index;
-      largest = std::max(largest, size);
-    }
-  }
-  return Divergence(fmt::format("the energy of body '{}' is no longer finite in step {}",
-                                scenario.scene.bodies.at(wildest).name, simulation.step_count()));
 }
 
 }  // namespace physim

@@ -28,7 +28,4 @@ class RunWarnings {
   bool told_unconverged_ = false, told_impact_limit_ = false;
 };
 
-// For a motion that is still finite, though its energy is not.
-Divergence energy_overflow(const Scenario& scenario, const Simulation& simulation);
-
 }  // namespace physim

@@ -6,7 +6,6 @@
 #include "io/results/result_writer.h"
 #include "io/scenario/validation.h"
 #include "run/single/result_target.h"
-#include "run/single/rewind.h"
 #include "run/single/run_warnings.h"
 #include "run/single/step_clock.h"
 
@@ -25,7 +24,6 @@ class Run {
       : scenario_(scenario),
         request_(request),
         started_(scenario, request.options),
-        rewind_(scenario, request.options, simulation_),
         warnings_(scenario, request.on_warning) {}
 
   RunOutcome execute() {
@@ -59,7 +57,6 @@ class Run {
     }
     tally_ = point->state.tally;
     outcome_.resumed_steps = point->state.steps;
-    rewind_.keep(std::move(point->engine));
     if (point->state.steps == scenario_.steps) status_ = RunStatus::completed;
     if (point->state.stopped) status_ = RunStatus::stopped;
     if (point->nothing_to_do) {
@@ -91,12 +88,12 @@ class Run {
     steps_ = simulation_.step_count();
     steps_to_frame_ = scenario_.record.every - steps_ % scenario_.record.every;
     report_progress();
+    if (scenario_.stop_when) step_request_.stop_when = [this] { return observer_.should_stop(simulation_); };
     StepPacer pacer;
     try {
       while (true) {
         take_step();
         if (status_ != RunStatus::running) break;
-        if (steps_ >= next_rewind_point_ && scenario_.stop_when) keep_rewind_point();
         if (pacer.due()) look_at_clock(pacer);
       }
     } catch (const Divergence& error) {
@@ -110,19 +107,14 @@ class Run {
                              : request_.monitor.interrupted() ? RunStatus::interrupted
                                                               : RunStatus::running;
     const bool frame_expected = writer_ && (steps_to_frame_ == 1 || ending != RunStatus::running);
-    const StepReport* report = &simulation_.step({.contacts = frame_expected && scenario_.record.contacts});
-    if (!std::isfinite(simulation_.ledger().drift())) throw energy_overflow(scenario_, simulation_);
-    status_ = ending;
-    if (scenario_.stop_when && observer_.should_stop(simulation_)) {
-      outcome_.profile = simulation_.profile();
-      report = &rewind_.locate_stop(observer_);
-      status_ = RunStatus::stopped;
-    }
+    step_request_.contacts = frame_expected && scenario_.record.contacts;
+    const StepReport& report = simulation_.step(step_request_);
+    status_ = report.stopped ? RunStatus::stopped : ending;
     ++steps_;
-    tally_.add(*report, simulation_.ledger().drift());
+    tally_.add(report, simulation_.ledger().drift());
     if (!scenario_.measures.empty()) observer_.observe(simulation_);
-    if (!report->converged || report->impact_limit_reached) warnings_.add(*report, steps_);
-    if (writer_) record(*report);
+    if (!report.converged || report.impact_limit_reached) warnings_.add(report, steps_);
+    if (writer_) record(report);
   }
 
   // A last frame off the stride leaves the diagnostics as they are, since a resumed run drops that frame.
@@ -142,12 +134,6 @@ class Run {
   void add_frame(const StepReport& report) {
     const std::span<const ContactPoint> contacts = report.contacts;
     writer_->add_frame(simulation_, scenario_.record.contacts ? contacts : contacts.first(0), tally_.since_frame);
-  }
-
-  // Each is a fixed share further on than the last, which bounds both their number and the steps to take again.
-  void keep_rewind_point() {
-    rewind_.keep(simulation_.save());
-    next_rewind_point_ = steps_ + std::max(first_rewind_point, steps_ / 4);
   }
 
   void report_progress() const { request_.monitor.report({steps_, scenario_.steps, "steps"}); }
@@ -171,8 +157,7 @@ class Run {
     const double start = clock_seconds();
     Checkpoint engine = simulation_.save();
     const double cost = clock_seconds() - start;
-    writer_->commit(summary(), with_run_state(engine));
-    rewind_.keep(std::move(engine));
+    writer_->commit(summary(), with_run_state(std::move(engine)));
     next_checkpoint_ = clock_seconds() + std::max(checkpoint_interval, cost / checkpoint_share);
   }
 
@@ -187,9 +172,7 @@ class Run {
   void end_in_divergence(const Divergence& error) {
     status_ = RunStatus::diverged;
     outcome_.divergence = error.what();
-    outcome_.profile = simulation_.profile();
-    const StepReport& report = rewind_.return_to(steps_);
-    if (writer_ && steps_ % scenario_.record.every != 0) add_frame(report);
+    if (writer_ && steps_ % scenario_.record.every != 0) add_frame(simulation_.last_report());
   }
 
   RunSummary summary() {
@@ -224,7 +207,7 @@ class Run {
       outcome_.expectations = observer_.check_expectations(simulation_);
     }
     if (request_.on_finish && !diverged) request_.on_finish(simulation_);
-    if (!diverged && status_ != RunStatus::stopped) outcome_.profile = simulation_.profile();
+    outcome_.profile = simulation_.profile();
     outcome_.threads = request_.options.threads;
     outcome_.instruction_set = simulation_.instruction_set();
     outcome_.step_seconds -= saving_seconds_;
@@ -232,14 +215,12 @@ class Run {
     return std::move(outcome_);
   }
 
-  static constexpr std::uint64_t first_rewind_point = 64;
-
   const Scenario& scenario_;
   const RunRequest& request_;
   StartedScenario started_;
   Simulation& simulation_ = started_.simulation;
   Observer& observer_ = started_.observer;
-  Rewind rewind_;
+  StepRequest step_request_;
   RunWarnings warnings_;
   std::optional<OutputFile> output_;
   std::optional<ResultHeader> header_;
@@ -247,7 +228,7 @@ class Run {
 
   RunStatus status_ = RunStatus::running;
   Tally tally_;
-  std::uint64_t steps_ = 0, steps_to_frame_ = 0, next_rewind_point_ = first_rewind_point, frames_left_untouched_ = 0;
+  std::uint64_t steps_ = 0, steps_to_frame_ = 0, frames_left_untouched_ = 0;
   double next_checkpoint_ = 0, saving_seconds_ = 0;
   RunOutcome outcome_;
 };

@@ -29,6 +29,7 @@ set(public_headers
     broadphase/broad_phase_type.h
     contacts/contact_settings.h
     energy/ledger.h
+    events/impact.h
     forces/force_spec.h
     geometry/shape_spec.h
     integrators/integrator_settings.h
@@ -39,12 +40,14 @@ set(public_headers
     math/quat.h
     math/time_function.h
     math/vec3.h
+    model/scene.h
     narrowphase/narrow_phase_type.h
     simulation/catalog.h
     simulation/scene.h
     simulation/simulation.h
     simulation/version.h
     solvers/solver_settings.h
+    state/checkpoint.h
     vehicles/vehicle_spec.h)
 set(headers ${CMAKE_INSTALL_INCLUDEDIR}/physim)
 foreach(header ${public_headers})

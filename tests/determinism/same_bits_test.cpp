@@ -24,7 +24,8 @@ Scene restless(Scene scene) {
 }  // namespace
 
 TEST_CASE("threads, lane widths and recording change no bit") {
-  for (const Method& method : {soft, plain, Method{IntegratorType::verlet, SolverType::sequential_impulse}}) {
+  for (const Method& method : {soft, plain, Method{IntegratorType::verlet, SolverType::sequential_impulse},
+                               Method{IntegratorType::semi_implicit_euler, SolverType::direct}}) {
     CAPTURE(method.name());
     const Scene scene = method.applied_to(heap(600, 1));
     const Checkpoint alone = after(scene, 12, {.threads = 1, .lanes = 1});
@@ -54,7 +55,7 @@ TEST_CASE("a checkpoint of another scene is refused") {
   Simulation simulation(heap(9, 1));
   CHECK_THROWS_AS(simulation.restore(after(heap(8, 1), 1)), std::invalid_argument);
   Checkpoint cut = after(heap(9, 1), 10);
-  cut["contacts"].pop_back();
+  cut.at("points/impulse").pop_back();
   CHECK_THROWS_AS(simulation.restore(cut), std::invalid_argument);
 }
 

@@ -287,7 +287,19 @@ TEST_CASE("a rod that turns by radians in a step hits a post, and gains no energ
   }
 }
 
-TEST_CASE("sleep removes little energy, books it, and ends with any disturbance") {
+TEST_CASE("sleep books the kinetic energy that it removes") {
+  constexpr double mass = 3, speed = 0.005, spin = 0.002;  // below the threshold of 0.01 sqrt(g r)
+  Scene scene{.dt = 0.01, .gravity = {}, .sleep = {.enabled = true}};
+  scene.bodies.push_back(ball(1, {}, mass));
+  scene.bodies[0].velocity = {speed, 0, 0};
+  scene.bodies[0].angular_velocity = {0, spin, 0};
+  const Simulation end = run(scene, 1);
+  CHECK(end.body(0).asleep);
+  CHECK(end.ledger().work[WorkSource::sleep] == Approx(-mass * (speed * speed + 0.4 * spin * spin) / 2).epsilon(1e-12));
+  CHECK(end.ledger().drift() == Approx(0).margin(1e-18));
+}
+
+TEST_CASE("sleep removes little energy, and ends with any disturbance") {
   Scene scene = tower(3, 1);
   scene.sleep.enabled = true;
   const TimeFunction later([](double t) { return t > 4.001 ? 1.0 : 0.0; });

@@ -3,7 +3,7 @@
 #include <random>
 #include <vector>
 
-#include "core/forces/make_force.h"
+#include "core/forces/force_element.h"
 #include "core/math/elementary.h"
 
 namespace physim {
@@ -39,10 +39,10 @@ class ForceRig {
                                              any_vector(3), any_vector(3)});
   }
 
-  ForceSetup setup() const { return {specs_, masses_, centers_, bodies, {0, -9.81, 0}, 1e-3}; }
+  ForceSetup setup() const { return {specs_, masses_, centers_, bodies, {0, -9.81, 0}, 1e-3, air}; }
   template <class Spec>
   std::unique_ptr<ForceElement> make(const Spec& spec) const {
-    return make_force({"force", spec}, air, setup());
+    return make_force({"force", spec}, setup());
   }
 
   Reading read(const ForceElement& element, ThreadPool& pool, int lanes) const {

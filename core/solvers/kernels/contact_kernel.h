@@ -152,7 +152,8 @@ class ContactKernel {
   PHYSIM_INLINE static void set_masses(Point& p, T normal, T along_s, T along_t, T across) {
     const T half_difference = 0.5 * (along_s - along_t);
     const T largest = 0.5 * (along_s + along_t) + lane_sqrt(half_difference * half_difference + across * across);
-    const T floor = 1e-14 * (normal + largest);
+    constexpr double round_off = 1e-14;  // a response this small beside the others is a direction that cannot move
+    const T floor = round_off * (normal + largest);
     p.normal_mass = inverse_above(normal, floor);
     p.friction_mass = inverse_above(largest, floor);
     if constexpr (!substeps) {
@@ -169,6 +170,9 @@ class ContactKernel {
       p.mode.total = {};
     } else {
       p.mode.bias = blocks.vector(PHYSIM_FIELD(points[i].bias));
+      // An idle point may close at any speed.
+      p.mode.bias.x = blocks.number([i](const ContactBlock& block)
+                                        PHYSIM_LAMBDA { return block.idle[i] ? infinity : block.points[i].bias.x; });
     }
     if constexpr (spread) {
       p.at = {blocks.number(PHYSIM_FIELD(points[i].s)), blocks.number(PHYSIM_FIELD(points[i].t))};

@@ -37,11 +37,11 @@ double run_batches(Pass pass, const LaneBatch* begin, const LaneBatch* end, cons
 // Calls visit with a null pointer to the kernel class of a batch's form.
 template <class T, bool substeps, class Visit>
 PHYSIM_INLINE auto with_kernel(int form, const Visit& visit) {
-  if (form == row_pattern_count) return visit(static_cast<ContactKernel<T, 1, substeps>*>(nullptr));
-  if (form == row_pattern_count + 1) return visit(static_cast<ContactKernel<T, 2, substeps>*>(nullptr));
-  if (form == row_pattern_count + 2) return visit(static_cast<ContactKernel<T, 4, substeps>*>(nullptr));
-  return with_pattern(static_cast<RowPattern>(form), [&](auto pattern) PHYSIM_LAMBDA {
-    return visit(static_cast<JointKernel<T, decltype(pattern)::value, substeps>*>(nullptr));
+  if (form == joint_form_count) return visit(static_cast<ContactKernel<T, 1, substeps>*>(nullptr));
+  if (form == joint_form_count + 1) return visit(static_cast<ContactKernel<T, 2, substeps>*>(nullptr));
+  if (form == joint_form_count + 2) return visit(static_cast<ContactKernel<T, 4, substeps>*>(nullptr));
+  return with_joint_form(form, [&]<class Form>(Form) PHYSIM_LAMBDA {
+    return visit(static_cast<JointKernel<T, Form, substeps>*>(nullptr));
   });
 }
 

@@ -6,7 +6,7 @@
 // its pivot is its response with the others satisfied, and the limits, motor and spring are solved exactly as well.
 namespace physim {
 
-template <class T, RowPattern pattern, bool substeps>
+template <class T, class Form, bool substeps>
 class JointKernel {
  public:
   PHYSIM_INLINE void load(const LaneBatch& batch, const KernelData& data) {
@@ -18,8 +18,9 @@ class JointKernel {
       compliance_[i] = i < equalities ? blocks.number(PHYSIM_FIELD(compliance[i])) : T{};
       impulse_[i] = blocks.number(PHYSIM_FIELD(impulses.equality[i]));
     }
+    if constexpr (!substeps) load_given(blocks);
     if constexpr (counts.driven) load_drive(blocks);
-    if constexpr (pattern == RowPattern::target) max_impulse_ = blocks.number(PHYSIM_FIELD(max_impulse));
+    if constexpr (counts.capped) max_impulse_ = blocks.number(PHYSIM_FIELD(max_impulse));
     const JointFrames<T> frames = load_frames(blocks);
     if constexpr (substeps) {
       mode_.start = frames;
@@ -86,14 +87,17 @@ class JointKernel {
 
  private:
   using V = Vector3<T>;
-  static constexpr RowCounts counts = row_counts(pattern);
+  static constexpr RowCounts counts = Form::counts;
   static constexpr int rows = counts.all(), equalities = counts.equalities();
+
+  // A pivot below this share of its row's own response is round-off: the row repeats the others, or cannot move.
+  static constexpr double redundant_share = 1e-12;
 
   struct Push {
     V linear, moment_a, moment_b;
   };
   struct Rigid {
-    T size, residual, response[rows];
+    T size, solved, residual, response[rows];
   };
   struct Soft {
     T hardness, error_rate, error[rows], total[rows];
@@ -121,12 +125,22 @@ class JointKernel {
     return frames;
   }
 
+  // The warm start applies a given impulse, and with no pivot its row never changes it.
+  PHYSIM_INLINE void load_given(const LaneBlocks<T, JointBlock>& blocks) {
+    mode_.solved =
+        blocks.number([](const JointBlock& block) PHYSIM_LAMBDA { return block.rows_are_given ? 0.0 : 1.0; });
+    if (!any_lane(mode_.solved == 0.0)) return;
+    for (int i = 0; i < equalities; ++i)
+      impulse_[i] = mode_.solved > 0.0 ? impulse_[i] : blocks.number(PHYSIM_FIELD(given[i]));
+  }
+
   PHYSIM_INLINE void load_drive(const LaneBlocks<T, JointBlock>& blocks) {
 #define PHYSIM_GATHER(member) blocks.number(PHYSIM_FIELD(member))
-    static_cast<Drive<T>&>(drive_) = {
-        PHYSIM_GATHER(drive.min_speed), PHYSIM_GATHER(drive.max_speed),   PHYSIM_GATHER(drive.motor_speed),
-        PHYSIM_GATHER(drive.motor_cap), PHYSIM_GATHER(drive.spring_bias), PHYSIM_GATHER(drive.spring_compliance),
-        PHYSIM_GATHER(drive.lower_gap), PHYSIM_GATHER(drive.upper_gap),   PHYSIM_GATHER(drive.spring_rate)};
+    static_cast<Drive<T>&>(drive_) = {PHYSIM_GATHER(drive.min_speed),    PHYSIM_GATHER(drive.max_speed),
+                                      PHYSIM_GATHER(drive.motor_speed),  PHYSIM_GATHER(drive.motor_cap),
+                                      PHYSIM_GATHER(drive.spring_given), PHYSIM_GATHER(drive.spring_stiffness),
+                                      PHYSIM_GATHER(drive.spring_bias),  PHYSIM_GATHER(drive.lower_gap),
+                                      PHYSIM_GATHER(drive.upper_gap),    PHYSIM_GATHER(drive.spring_rate)};
     drive_.impulses = {PHYSIM_GATHER(impulses.drive.limit), PHYSIM_GATHER(impulses.drive.motor),
                        PHYSIM_GATHER(impulses.drive.spring)};
 #undef PHYSIM_GATHER
@@ -146,7 +160,7 @@ class JointKernel {
     const InverseMassOf<T>&a = ends_.a.inverse_mass, &b = ends_.b.inverse_mass;
     const V mobility = a.linear + b.linear;
     Row<T> row[rows];
-    emit_rows<pattern>(frames, row);
+    Form::write(RowWriter<T>(frames, row));
     arm_a_ = frames.arm_a;
     arm_b_ = frames.arm_b;
     T scaled[rows][rows];  // L D
@@ -171,7 +185,10 @@ class JointKernel {
         lower_[i * (i - 1) / 2 + j] = scaled[i][j] * inverse_pivot_[j];
         pivot -= scaled[i][j] * lower(i, j);
       }
-      inverse_pivot_[i] = inverse_above(pivot, 1e-12 * own);
+      inverse_pivot_[i] = inverse_above(pivot, redundant_share * own);
+      if constexpr (!substeps) {
+        if (i < equalities) inverse_pivot_[i] *= mode_.solved;
+      }
       if constexpr (counts.driven) drive_.response = lane_max(pivot, T{});
       if constexpr (substeps) {
         mode_.error[i] = row[i].error;
@@ -212,7 +229,7 @@ class JointKernel {
     const Push after = push_of(impulse_);
     apply(substep.previous, ends_.a.gather(substep.previous), ends_.b.gather(substep.previous),
           {before.linear - after.linear, before.moment_a - after.moment_a, before.moment_b - after.moment_b});
-    if constexpr (pattern == RowPattern::driven_hinge) {
+    if constexpr (counts.driven && counts.is_turn(rows - 1)) {
       drive_.moved = dot(now.az, moved_b.angular - moved_a.angular);
     } else if constexpr (counts.driven) {
       drive_.moved = mode_.error[rows - 1] - drive_.start_coordinate;
@@ -254,16 +271,16 @@ class JointKernel {
       spring_bias += drive_.spring_rate * drive_.moved;
     }
     const auto clamp = [](T x, T low, T high) PHYSIM_LAMBDA { return lane_min(lane_max(x, low), high); };
-    const T response = drive_.response, stiffness = 1.0 / drive_.spring_compliance;
+    const T response = drive_.response, stiffness = drive_.spring_stiffness, given = drive_.spring_given;
     const T unforced = velocity - response * impulse_[rows - 1];
-    const T sprung = (unforced - response * (stiffness * spring_bias)) / (1.0 + response * stiffness);
+    const T sprung = (unforced + response * (given - stiffness * spring_bias)) / (1.0 + response * stiffness);
     const T mass = inverse_pivot_[rows - 1] + stiffness;
     DriveImpulses<T>& impulses = drive_.impulses;
     impulses.motor =
         clamp((clamp(drive_.motor_speed, least, most) - sprung) * mass, -drive_.motor_cap, drive_.motor_cap);
-    const T driven = sprung + impulses.motor / mass, allowed = clamp(driven, least, most);
+    const T driven = sprung + (mass > 0.0 ? impulses.motor / mass : T{}), allowed = clamp(driven, least, most);
     impulses.limit = (allowed - driven) * mass;
-    impulses.spring = -(allowed + spring_bias) * stiffness;
+    impulses.spring = given - (allowed + spring_bias) * stiffness;
     return impulses.sum() - impulse_[rows - 1];
   }
 
@@ -276,7 +293,7 @@ class JointKernel {
       PHYSIM_UNROLL
       for (int i = 0; i < equalities; ++i) change[i] -= leak * (impulse_[i] + change[i]);
     }
-    if constexpr (pattern == RowPattern::target) {
+    if constexpr (counts.capped) {
       const V wanted{impulse_[0] + change[0], impulse_[1] + change[1], impulse_[2] + change[2]};
       const V allowed = shrink_factor(length_squared(wanted), max_impulse_) * wanted;
       PHYSIM_UNROLL
@@ -337,7 +354,7 @@ class JointKernel {
   T bias_[rows], compliance_[rows], impulse_[rows], inverse_pivot_[rows];
   T lower_[rows > 1 ? rows*(rows - 1) / 2 : 1];
   V turns_[counts.turn > 0 ? counts.turn : 1];
-  [[no_unique_address]] std::conditional_t<pattern == RowPattern::target, T, Nothing> max_impulse_;
+  [[no_unique_address]] std::conditional_t<counts.capped, T, Nothing> max_impulse_;
   [[no_unique_address]] std::conditional_t<counts.driven, Driven, Nothing> drive_;
   std::conditional_t<substeps, Soft, Rigid> mode_;
   Row<T> lengths_[counts.length > 0 ? counts.length : 1];

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "core/constraints/constraint_set.h"
+#include "core/joints/joint_types.h"
 
 // The interface between the sweeps and their SIMD kernels, of which there is one set for each lane width.
 namespace physim {
@@ -22,10 +23,10 @@ struct LaneBatch {
   std::size_t offset = 0;   // of its working data, in bytes
   std::uint32_t first = 0;  // index into the sorted links
   std::uint8_t count = 0;
-  std::uint8_t form = 0;  // a RowPattern, or row_pattern_count plus 0, 1 or 2 for 1, 2 or up to 4 contact points
+  std::uint8_t form = 0;  // a joint's form, or joint_form_count plus 0, 1 or 2 for 1, 2 or up to 4 contact points
 };
 
-constexpr int batch_form_count = row_pattern_count + 3;
+constexpr int batch_form_count = joint_form_count + 3;
 
 // A spring and damper on a constraint's own effective mass, stepped implicitly (Catto, "Soft Constraints", 2011):
 // impulse = (1 - leak) (impulse - mass (velocity + rate error)).

@@ -110,7 +110,8 @@ struct LaneEnds {
 // 1 / x, or 0 where x is not above the floor: along such a row the bodies cannot move.
 template <class T>
 PHYSIM_INLINE T inverse_above(T x, T floor) {
-  return x > floor ? 1.0 / lane_max(x, splat<T>(1e-300)) : T{};
+  constexpr double least_divisor = 1e-300;  // all lanes divide, also those whose answer is thrown away
+  return x > floor ? 1.0 / lane_max(x, splat<T>(least_divisor)) : T{};
 }
 
 // The factor that brings a vector of squared length `squared` into a ball of radius `bound`.

@@ -42,14 +42,16 @@ void IslandRows::add_row(const Ends& ends, const Row<double>& row, double bias, 
 }
 
 void IslandRows::add_interval(double lower, double upper) {
-  sets.push_back({static_cast<int>(rows.size()) - 1, 1, lower, upper, -1});
+  sets.push_back({static_cast<int>(rows.size()) - 1, 1, lower, upper});
 }
 
 void IslandRows::add_drive(JointBlock& block, const Ends& ends, const Row<double>& row, double bias, double unit) {
   const Drive<double>& drive = block.drive;
   DriveImpulses<double>& impulses = block.impulses.drive;
-  add_row(ends, row, bias + drive.spring_bias, &impulses.spring, drive.spring_compliance, unit);
-  add_interval(-infinity, infinity);
+  if (drive.spring_stiffness > 0) {
+    add_row(ends, row, bias + drive.spring_bias, &impulses.spring, 1 / drive.spring_stiffness, unit);
+    add_interval(-infinity, infinity);
+  }
   add_row(ends, row, bias - std::min(std::max(drive.motor_speed, drive.min_speed), drive.max_speed), &impulses.motor, 0,
           unit);
   add_interval(-drive.motor_cap, drive.motor_cap);
@@ -67,13 +69,13 @@ void IslandRows::add_drive(JointBlock& block, const Ends& ends, const Row<double
 }
 
 void IslandRows::add_joint(JointBlock& block, const Ends& ends) {
-  const RowCounts counts = row_counts(block.pattern);
+  const RowCounts counts = block.counts;
   thread_local JointRows emitted;
-  emit_rows(block.pattern, block.frames, emitted);
+  emit_rows(block, emitted);
   const auto unit = [&](int i) { return counts.is_turn(i) ? block.size : 1; };
-  const bool capped = block.pattern == RowPattern::target && std::isfinite(block.max_impulse);
-  if (capped) sets.push_back({static_cast<int>(rows.size()), 3, 0, block.max_impulse, -1});
-  for (int i = 0; i < counts.equalities(); ++i) {
+  const bool capped = counts.capped && std::isfinite(block.max_impulse);
+  if (capped) sets.push_back({static_cast<int>(rows.size()), 3, 0, block.max_impulse});
+  for (int i = 0; i < counts.equalities() && !block.rows_are_given; ++i) {
     add_row(ends, emitted[i], block.bias[i], &block.impulses.equality[i], block.compliance[i], unit(i));
     if (!capped) add_interval(-infinity, infinity);
   }
@@ -86,8 +88,10 @@ void IslandRows::add_contact(ContactBlock& block, const Ends& ends) {
     BlockPoint& point = block.points[i];
     const Vec3 offset = block.offset(i), arm_a = block.arm_a + offset, arm_b = block.arm_b + offset;
     const auto along = [&](const Vec3& axis) { return Row<double>{axis, cross(arm_a, axis), cross(arm_b, axis)}; };
+    if (block.idle[i]) point.impulse = {};  // any sweep has taken it out of the velocities already
     add_row(ends, along(block.normal), point.bias.x, &point.impulse.x);
-    sets.push_back({static_cast<int>(rows.size()) - 1, 1, 0, infinity, -1, true, point.bias.x});
+    sets.push_back({static_cast<int>(rows.size()) - 1, 1, 0, block.idle[i] ? 0 : infinity, std::nullopt, true,
+                    block.idle[i] ? infinity : point.bias.x});
     if (block.friction == 0 && point.impulse.y == 0 && point.impulse.z == 0) continue;
     sets.push_back({static_cast<int>(rows.size()), 2, 0, 0, block.friction});
     add_row(ends, along(block.tangent), point.bias.y, &point.impulse.y);
@@ -97,11 +101,12 @@ void IslandRows::add_contact(ContactBlock& block, const Ends& ends) {
 
 // A response that is round-off beside the rest of its block would be met with a boundless impulse.
 void IslandRows::silence_immovable_rows(std::size_t first) {
+  constexpr double round_off = 1e-14;
   const std::span block = std::span(rows).subspan(first);
   double largest = 0;
   for (const ScaledRow& row : block) largest = std::max(largest, row.response * row.unit * row.unit);
   for (ScaledRow& row : block) {
-    if (row.response * row.unit * row.unit <= 1e-14 * largest) row.response = 0;
+    if (row.response * row.unit * row.unit <= round_off * largest) row.response = 0;
   }
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "core/math/block_cholesky.h"
 #include "core/solvers/solver.h"
 
@@ -21,10 +23,10 @@ struct ScaledRow {
 // The set in which the impulses of one, two or three neighbouring rows must lie.
 struct ImpulseSet {
   int first, size;
-  double lower, upper;      // an interval for one row; for more, a disc or ball of radius `upper`
-  double friction;          // if not negative, that radius is this times the impulse of the row before `first`
-  bool is_contact = false;  // a contact's normal row,
-  double gap_speed = 0;     // and the speed that would close its gap
+  double lower, upper;             // an interval for one row; for more, a disc or ball of radius `upper`
+  std::optional<double> friction;  // if any, that radius is this times the impulse of the row before `first`
+  bool is_contact = false;         // a contact's normal row,
+  double gap_speed = 0;            // and the speed that would close its gap
 };
 
 class IslandRows {

@@ -6,6 +6,9 @@ namespace physim {
 namespace {
 
 constexpr int max_width = 48;  // rows; beyond this, the factorisation by bodies is the cheaper
+// The answer's relative error is about this round-off over the least pivot's share of its diagonal. However loose the
+// tolerance, a row with less than half a double's digits left is taken for redundant.
+constexpr double pivot_round_off = 1e-15, least_pivot_share = 1e-8;
 
 // The matrix is kept by its envelope: each row from the first that shares a body with it, up to the diagonal.
 class Linkage {
@@ -14,10 +17,10 @@ class Linkage {
              double tolerance) {
     if (!plan(islands, island)) return false;
     for (std::size_t j = 0; j < island.joints.size(); ++j) {
+      if (spans_[j].count == 0) continue;
       read_rows(island.joints[j], spans_[j], problem, impulses_applied);
       fill_responses(island.joints, j);
-      // Round-off in the answer is about 1e-16 over the least pivot's share of its diagonal.
-      if (!factorise(spans_[j], std::max(1e-15 / tolerance, 1e-8))) return false;
+      if (!factorise(spans_[j], std::max(pivot_round_off / tolerance, least_pivot_share))) return false;
     }
     substitute_back();
     for (std::size_t j = 0; j < island.joints.size(); ++j)
@@ -47,15 +50,16 @@ class Linkage {
     std::size_t entries = 0;
     for (int j = 0; j < static_cast<int>(spans_.size()); ++j) {
       const JointLink& link = island.joints[j];
-      const auto pattern = static_cast<RowPattern>(link.form);
-      if (row_counts(pattern).driven || pattern == RowPattern::target) return false;
+      const RowCounts& counts = link.block->counts;
+      if (counts.driven || counts.capped) return false;
       const auto earliest_on = [&](bool moves, int body) {
         if (!moves) return j;
         int& earliest = earliest_[islands.place_of(body)];
         return earliest = std::min(earliest, j);
       };
       const int first_joint = std::min(earliest_on(link.moves_a, link.a), earliest_on(link.moves_b, link.b));
-      spans_[j] = {rows, row_counts(pattern).all(), first_joint, first_joint < j ? spans_[first_joint].first : rows};
+      spans_[j] = {rows, link.block->rows_are_given ? 0 : counts.all(), first_joint,
+                   first_joint < j ? spans_[first_joint].first : rows};
       rows += spans_[j].count;
       if (rows - spans_[j].left > max_width) return false;
       entries += static_cast<std::size_t>(spans_[j].count) * (rows - spans_[j].left);
@@ -68,7 +72,7 @@ class Linkage {
 
   void read_rows(const JointLink& link, const Span& span, const SolveProblem& problem, bool impulses_applied) {
     const JointBlock& block = *link.block;
-    emit_rows(block.pattern, block.frames, emitted_);
+    emit_rows(block, emitted_);
     const InverseMass &a = problem.inverse_masses[link.a], &b = problem.inverse_masses[link.b];
     const auto join = [](const Vec3& x, const Vec3& y) { return Vec6{x.x, x.y, x.z, y.x, y.y, y.z}; };
     for (int i = 0; i < span.count; ++i) {

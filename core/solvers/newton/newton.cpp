@@ -10,6 +10,12 @@
 namespace physim {
 namespace {
 
+// Penalty ratios. Soft ones find the active set in few steps, and stiff ones then converge in few.
+constexpr double softest_ratio = 1, guessed_ratio = 1e3, guessing_ratio = 1e4, stiffest_ratio = 1e7;
+constexpr double most_condition = 1e12;  // of the Hessian: what a double can still factorise
+// Of the speed scale: an error that is left when nothing moves any more is the rows' own disagreement.
+constexpr double least_squares_share = 1e-4;
+
 class Newton : PenalisedIsland {
  public:
   SolveStats solve(const Islands& islands, std::size_t index, const SolveProblem& problem,
@@ -37,7 +43,7 @@ class Newton : PenalisedIsland {
     for (std::size_t i = 0; i < work_.size(); ++i) {
       const ScaledRow& row = rows()[i];
       work_[i].start = work_[i].multiplier = work_[i].best = row.impulse;
-      work_[i].factorised_weight = -1;
+      work_[i].factorised_weight.reset();
       mobility_[row.a] = std::max(mobility_[row.a], dot(row.on_a, row.on_a) * row.unit * row.unit);
       mobility_[row.b] = std::max(mobility_[row.b], dot(row.on_b, row.on_b) * row.unit * row.unit);
       if (impulses_applied) continue;
@@ -50,17 +56,23 @@ class Newton : PenalisedIsland {
 
   // Round-off in the impulses that hold a light body bounds how well its velocity can be known.
   double threshold(const NewtonOptions& options, double scale) const {
-    return std::max(options.tolerance * scale, 1e-14 * largest_impulse_);
+    constexpr double round_off = 1e-14;
+    return std::max(options.tolerance * scale, round_off * largest_impulse_);
   }
 
   int iterate(const NewtonOptions& options, double scale, double& best) {
     if (best <= threshold(options, scale)) return 0;
-    // Soft penalties find the active set in few steps; stiff ones then converge in few.
-    constexpr double stiffest = 1e7;
+    constexpr int settled_stalls = 2, max_stalls = 8;  // steps in which nothing moved
+    constexpr double balanced_share = 0.1;  // of the multipliers' change: a finer minimum would be thrown away
+    constexpr double fast_gain = 1e-3;      // an update that gains less than this calls for stiffer penalties
+    constexpr int plain_updates = 3;        // before the friction radii are extrapolated
     const bool all_equalities = std::all_of(problem_.sets.begin(), problem_.sets.end(), [](const ImpulseSet& set) {
       return set.lower == -infinity && set.upper == infinity;
     });
-    double ratio = all_equalities ? stiffest : guess_that_all_holds(scale) ? 1e3 : 1, last_error = best;
+    double ratio = all_equalities                ? stiffest_ratio
+                   : guess_that_all_holds(scale) ? guessed_ratio
+                                                 : softest_ratio,
+           last_error = best;
     set_penalties(ratio);
     update_multipliers(false);
     for (int step = 1, updates = 0, stalls = 0; step <= options.max_steps; ++step) {
@@ -69,17 +81,19 @@ class Newton : PenalisedIsland {
       const double error = std::max(imbalance, violation);
       if (!(error < infinity)) return step;
       // Redundant rows may ask for slightly different things. The velocities are then the least-squares answer.
-      stalls = moved <= limit && imbalance <= limit && ratio == stiffest ? stalls + 1 : 0;
+      stalls = moved <= limit && imbalance <= limit && ratio == stiffest_ratio ? stalls + 1 : 0;
       if (error < best) keep_as_best(best, error);
-      if (stalls >= 2 && best <= 1e-4 * scale) {
-        if (violation <= 1e-4 * scale) keep_as_best(best, error);  // else the impulses have begun to fight each other
+      if (stalls >= settled_stalls && best <= least_squares_share * scale) {
+        if (violation <= least_squares_share * scale)
+          keep_as_best(best, error);  // else the impulses have begun to fight each other
         best = moved;
       }
-      if (best <= limit || stalls >= 8) return step;
-      if (imbalance > std::max(limit, 0.1 * multiplier_change())) continue;
-      if (error > 1e-3 * last_error && ratio < stiffest) set_penalties(ratio = std::min(stiffest, 10 * ratio));
+      if (best <= limit || stalls >= max_stalls) return step;
+      if (imbalance > std::max(limit, balanced_share * multiplier_change())) continue;
+      if (error > fast_gain * last_error && ratio < stiffest_ratio)
+        set_penalties(ratio = std::min(stiffest_ratio, 10 * ratio));
       last_error = error;
-      update_multipliers(++updates > 3);
+      update_multipliers(++updates > plain_updates);
     }
     return options.max_steps;
   }
@@ -88,17 +102,19 @@ class Newton : PenalisedIsland {
   // step takes all that nearly touches to hold, and all that nearly sticks to stick. If that needs contacts to pull,
   // the step is taken back and the answer is false.
   bool guess_that_all_holds(double scale) {
-    set_penalties(1e4);
+    constexpr double nearly_touching = 0.01;  // of the speed scale
+    constexpr double tolerated_pull = 0.05;   // of the pushes: the few contacts that pull so little let go in one step
+    set_penalties(guessing_ratio);
     true_sets_ = problem_.sets;
     bool holds = false;
     for (ImpulseSet& set : problem_.sets) {
       const ScaledRow* row = &rows()[set.first];
       if (set.is_contact) {
-        holds = row->impulse > 0 || (row->velocity <= scale && set.gap_speed <= 0.01 * scale);
+        holds = row->impulse > 0 || (row->velocity <= scale && set.gap_speed <= nearly_touching * scale);
         if (holds) set.lower = -infinity;
-      } else if (set.friction >= 0) {
+      } else if (set.friction) {
         const bool sticks = holds && std::max(std::abs(row[0].velocity), std::abs(row[1].velocity)) <= scale;
-        set.upper = sticks ? infinity : set.friction * row[-1].impulse;
+        set.upper = sticks ? infinity : *set.friction * row[-1].impulse;
       }
     }
     try_step<false>(0);
@@ -111,7 +127,7 @@ class Newton : PenalisedIsland {
       const double impulse = rows()[set.first].impulse;
       if (set.is_contact) (impulse < 0 ? pull : push) += std::abs(impulse);
     }
-    if (pull <= 0.05 * push) return true;
+    if (pull <= tolerated_pull * push) return true;
     for (std::size_t i = 0; i < work_.size(); ++i) {
       rows()[i].velocity -= share * work_[i].step;
       rows()[i].impulse = work_[i].start;
@@ -126,12 +142,13 @@ class Newton : PenalisedIsland {
     for (std::size_t i = 0; i < work_.size(); ++i) work_[i].best = rows()[i].impulse;
   }
 
-  // Any row may have to carry the whole island. The cap keeps the Hessian within what a double can factorise.
+  // Any row may have to carry the whole island.
   void set_penalties(double ratio) {
     for (const ImpulseSet& set : problem_.sets) {
       const ScaledRow& first = rows()[set.first];
       const double response = response_of(set), island = problem_.total_mass * first.unit * first.unit;
-      const double penalty = response > 0 ? std::min(ratio * std::max(1 / response, island), 1e12 / response) : 0;
+      const double penalty =
+          response > 0 ? std::min(ratio * std::max(1 / response, island), most_condition / response) : 0;
       for (int i = set.first; i < set.first + set.size; ++i) {
         work_[i].penalty = penalty;
         work_[i].softening = 1 / (1 + penalty * rows()[i].compliance);
@@ -152,20 +169,20 @@ class Newton : PenalisedIsland {
     double along = 0, squared = 0;
     for (std::size_t i = 0; i < lags_.size(); ++i) {
       const ImpulseSet& set = problem_.sets[i];
-      if (set.friction < 0) continue;
-      const double lag = set.friction * std::max(rows()[set.first - 1].impulse, 0.0) - set.upper;
+      if (!set.friction) continue;
+      const double lag = *set.friction * std::max(rows()[set.first - 1].impulse, 0.0) - set.upper;
       const double weight = work_[set.first].weight < work_[set.first].penalty ? rows()[set.first].response : 0;
       along += weight * lags_[i] * (lag - lags_[i]);
       squared += weight * (lag - lags_[i]) * (lag - lags_[i]);
       lags_[i] = lag;
     }
-    constexpr double most = 30;
+    constexpr double least = 0.3, most = 30;  // the estimate is noisy where points change between sticking and sliding
     const double estimate = extrapolate && squared > 0 ? -relaxation_ * along / squared : 1;
-    relaxation_ = estimate > 0 ? std::clamp(estimate, 0.3, most) : std::min(2 * relaxation_, most);
+    relaxation_ = estimate > 0 ? std::clamp(estimate, least, most) : std::min(2 * relaxation_, most);
     for (std::size_t i = 0; i < lags_.size(); ++i) {
       ImpulseSet& set = problem_.sets[i];
       const bool slides = work_[set.first].weight < work_[set.first].penalty;
-      if (set.friction >= 0) set.upper = std::max(0.0, set.upper + (slides ? relaxation_ : 1) * lags_[i]);
+      if (set.friction) set.upper = std::max(0.0, set.upper + (slides ? relaxation_ : 1) * lags_[i]);
     }
   }
 
@@ -202,7 +219,7 @@ class Newton : PenalisedIsland {
       if (set.size == 1) {
         change = std::abs(std::clamp(wanted.x, set.lower, set.upper) - now.x);
       } else {
-        const double radius = set.friction >= 0 ? set.friction * row[-1].impulse : set.upper, size = length(wanted);
+        const double radius = set.friction ? *set.friction * row[-1].impulse : set.upper, size = length(wanted);
         change = length((size > radius ? radius / size : 1) * wanted - now);
       }
       error = std::max(error, change * response * row->unit);
@@ -218,10 +235,35 @@ class Newton : PenalisedIsland {
   double largest_impulse_ = 0;  // as a velocity
 };
 
+// A given impulse is no unknown, so it goes straight into the velocities.
+void apply_given_impulses(const JointLink& link, const SolveProblem& problem) {
+  JointBlock& block = *link.block;
+  const int last = block.counts.equalities();
+  const bool spring_is_given = block.counts.driven && block.drive.spring_stiffness == 0;
+  if (spring_is_given) block.impulses.drive.spring = block.drive.spring_given;
+  if (!block.rows_are_given && !(spring_is_given && block.drive.spring_given != 0)) return;
+  JointRows rows;
+  emit_rows(block, rows);
+  const auto apply = [&](const Row<double>& row, double impulse) {
+    const auto push = [&](int body, const Vec3& angular, double sign) {
+      const InverseMass& inverse = problem.inverse_masses[body];
+      Twist& velocity = problem.velocities[body];
+      velocity = velocity + (sign * impulse) * Twist{times_each(inverse.linear, row.linear), inverse.angular * angular};
+    };
+    if (link.moves_a) push(link.a, row.angular_a, -1);
+    if (link.moves_b) push(link.b, row.angular_b, 1);
+  };
+  for (int i = 0; block.rows_are_given && i < last; ++i) apply(rows[i], block.impulses.equality[i] = block.given[i]);
+  if (spring_is_given) apply(rows[last], block.drive.spring_given);
+}
+
 }  // namespace
 
 SolveStats solve_by_newton(const Islands& islands, std::size_t island, const SolveProblem& problem,
                            const NewtonOptions& options) {
+  if (!options.impulses_applied) {
+    for (const JointLink& link : islands[island].joints) apply_given_impulses(link, problem);
+  }
   if (solve_linkage(islands, islands[island], problem, options.impulses_applied, options.tolerance)) return {1};
   thread_local Newton newton;
   return newton.solve(islands, island, problem, options);

@@ -15,7 +15,8 @@ class PenalisedIsland {
   struct RowWork {
     double start, multiplier, penalty, softening;  // softening = 1 / (1 + penalty compliance)
     double step;                                   // the change in velocity along the Newton direction
-    double weight, factorised_weight;              // its entry in D
+    double weight;                                 // its entry in D,
+    std::optional<double> factorised_weight;       // and the one in the present factors
     double trial, best;                            // impulses
   };
   struct Step {
@@ -145,11 +146,13 @@ class PenalisedIsland {
   // The minimum along the direction, by Newton's method kept inside a bracket. Leaves that share's trial in place.
   double search_line(double start_slope, double curvature) {
     constexpr int max_tries = 50;
+    constexpr double flat_share = 1e-3;  // of the starting slope: the next Newton step gains more than a finer search
     double low = 0, high = 1, share = 1;
     for (int tries = 1;; ++tries) {
       const Slope rows_part = try_step<true>(share);
       const double slope = start_slope + share * curvature + rows_part.first;
-      if (tries == max_tries || !(start_slope < 0) || (tries == 1 ? slope : std::abs(slope)) <= -1e-3 * start_slope)
+      if (tries == max_tries || !(start_slope < 0) ||
+          (tries == 1 ? slope : std::abs(slope)) <= -flat_share * start_slope)
         return share;
       (slope > 0 ? high : low) = share;
       share -= slope / (curvature + rows_part.second);

@@ -3,6 +3,7 @@
 
 #include "core/constraints/colouring.h"
 #include "core/constraints/islands.h"
+#include "core/joints/joint_types.h"
 #include "core/math/block_cholesky.h"
 #include "core/math/step_derivatives.h"
 #include "core/parallel/reduce.h"
@@ -42,23 +43,26 @@ JointFrames<double> frames_at(const JointFrames<double>& start, const Kinematics
 TEST_CASE("each joint row and its curvature are the derivatives of its error") {
   Random random(1);
   constexpr double h = 1e-4;
-  for (int index = 0; index < row_pattern_count; ++index) {
-    const auto pattern = static_cast<RowPattern>(index);
+  for (int index = 0; index < joint_form_count; ++index) {
+    const RowCounts counts = with_joint_form(index, []<class Form>(Form) { return Form::counts; });
+    const auto block = [&](const JointFrames<double>& at) {
+      return JointBlock{.form = static_cast<std::uint8_t>(index), .frames = at};
+    };
     const Mat3 on_a = to_matrix(random.orientation()), on_b = to_matrix(random.orientation());
     const JointFrames<double> frames{random.vector(1), random.vector(1), random.vector(1), on_a.x,
                                      on_a.z,           on_b.y,           on_b.z,           0.3};
     const Kinematics a{.velocity = random.vector(1), .angular_velocity = random.vector(2)},
         b{.velocity = random.vector(1), .angular_velocity = random.vector(2)};
     JointRows before, now, later;
-    emit_rows(pattern, frames_at(frames, a, b, -h), before);
-    emit_rows(pattern, frames, now);
-    emit_rows(pattern, frames_at(frames, a, b, h), later);
+    emit_rows(block(frames_at(frames, a, b, -h)), before);
+    emit_rows(block(frames), now);
+    emit_rows(block(frames_at(frames, a, b, h)), later);
     const auto speed = [&](const Row<double>& row) { return row_velocity(row, twist_of(a), twist_of(b)); };
-    for (int row = 0; row < row_counts(pattern).all(); ++row) {
+    for (int row = 0; row < counts.all(); ++row) {
       CAPTURE(index, row);
-      CHECK(row_curvatures(pattern, frames, a, b)[row] ==
+      CHECK(row_curvatures(block(frames), a, b)[row] ==
             Approx((speed(later[row]) - speed(before[row])) / (2 * h)).margin(1e-5));
-      if (pattern == RowPattern::driven_hinge && row == 5) continue;  // its angle is not in the frames
+      if (row == counts.equalities() && counts.is_turn(row)) continue;  // its angle is not in the frames
       CHECK(speed(now[row]) == Approx((later[row].error - before[row].error) / (2 * h)).margin(1e-5));
     }
   }

@@ -1,0 +1,30 @@
+#include "core/contacts/contact_work.h"
+
+namespace physim {
+
+ContactWork work_of(const ContactLink& link, Vec3 BlockPoint::*impulse, const Twist& a, const Twist& b) {
+  const ContactBlock& block = *link.block;
+  Vec3 force, couple;  // in the contact's frame; the couple is the normal impulses', and `twisting` friction's
+  double twisting = 0;
+  for (int i = 0; i < block.count; ++i) {
+    const BlockPoint& point = block.points[i];
+    const Vec3& on_point = point.*impulse;
+    force += on_point;
+    couple += Vec3{0, point.t * on_point.x, -point.s * on_point.x};
+    twisting += point.s * on_point.z - point.t * on_point.y;
+  }
+  if (force.x == 0) return {};
+  const Vec3 binormal = cross(block.normal, block.tangent);
+  const Vec3 rubbing = force.y * block.tangent + force.z * binormal,
+             tilting = couple.y * block.tangent + couple.z * binormal;
+  const Vec3 at_a = a.at(block.arm_a), at_b = b.at(block.arm_b), linear = at_b - at_a, angular = b.angular - a.angular;
+  ContactWork work{force.x * dot(block.normal, linear) + dot(tilting, angular),
+                   dot(rubbing, linear) + twisting * dot(block.normal, angular)};
+  if (link.moves_a && link.moves_b) return work;
+  const Vec3 whole = force.x * block.normal + rubbing, torque = tilting + twisting * block.normal;
+  work.kinematic =
+      link.moves_b ? dot(whole, at_a) + dot(torque, a.angular) : -(dot(whole, at_b) + dot(torque, b.angular));
+  return work;
+}
+
+}  // namespace physim

@@ -1,0 +1,71 @@
+#include "core/dynamics/booking.h"
+
+#include <cassert>
+
+#include "core/contacts/contact_work.h"
+#include "core/joints/joint_work.h"
+
+namespace physim {
+namespace {
+
+struct WorkSum : Work {
+  void merge(const WorkSum& other) { add(other, 1); }
+};
+
+void prefetch_block(const ContactBlock* block) {
+  constexpr int cache_line = 64, lines_read = 4;
+  for (int line = 0; line < lines_read; ++line)
+    __builtin_prefetch(reinterpret_cast<const char*>(block) + cache_line * line);
+}
+
+void book_contacts(const Constraints& solved, const Booking& booking, Constraints& listed, World& world) {
+  constexpr std::size_t ahead = 4;
+  const std::vector<ContactLink>& links = solved.set.contacts;
+  const double weight = booking.weight;
+  const ContactWork sum =
+      reduce<ContactWork>(world.pool, links.size(), constraint_grain, [&](std::size_t i, ContactWork& partial) {
+        const ContactLink& link = links[i];
+        if (i + ahead < links.size()) prefetch_block(links[i + ahead].block);
+        ContactWork work = work_of(link, booking.from_totals ? &BlockPoint::total : &BlockPoint::impulse,
+                                   solved.work_velocities[link.a], solved.work_velocities[link.b]);
+        if (booking.biases_undo_overlap) work.normal = std::min(work.normal, 0.0);
+        if (listed.keeps_starts) {
+          listed.starts[i].normal_work += weight * work.normal;
+          listed.starts[i].friction_work += weight * work.friction;
+        }
+        partial.merge(work);
+        for (int k = 0; !booking.from_totals && k < link.block->count; ++k)
+          listed.set.contacts[i].block->points[k].total += weight * link.block->points[k].impulse;
+      });
+  Work& work = world.state.ledger.work;
+  work[WorkSource::impact] += weight * (booking.normals_may_gain ? sum.normal : std::min(sum.normal, 0.0));
+  work[WorkSource::friction] += weight * sum.friction;
+  work[WorkSource::kinematic] += weight * sum.kinematic;
+}
+
+void book_joints(const Constraints& solved, const Booking& booking, Constraints& listed, World& world) {
+  if (booking.from_totals && world.model.joints_with_extras.empty() && world.model.kinematic.empty()) return;
+  const WorkSum sum =
+      reduce<WorkSum>(world.pool, solved.set.joints.size(), constraint_grain, [&](std::size_t i, WorkSum& partial) {
+        const JointLink& link = solved.set.joints[i];
+        const JointMemory& memory = memory_of(link);
+        const Wrench wrench =
+            booking.from_totals ? memory.total : add_to_totals(memory, booking.weight, *listed.set.joints[i].block);
+        add_joint_work(solved.joint(i), memory, link, booking.from_totals ? memory.total_by_row : memory.impulses,
+                       booking.weight, wrench, solved.work_velocities[link.a], solved.work_velocities[link.b],
+                       booking.duration, partial);
+      });
+  world.state.ledger.work.add(sum, 1);
+}
+
+}  // namespace
+
+void book(const Constraints& solved, const Booking& booking, Constraints& listed, World& world) {
+  assert(solved.set.joints.size() == listed.set.joints.size() && solved.set.size() == listed.set.size());
+  if (booking.weight == 0) return;
+  if (!solved.set.contacts.empty()) book_contacts(solved, booking, listed, world);
+  if (!solved.set.joints.empty()) book_joints(solved, booking, listed, world);
+  world.clock.lap(Phase::ledger);
+}
+
+}  // namespace physim

@@ -1,0 +1,112 @@
+#pragma once
+
+#include "core/dynamics/world.h"
+#include "core/parallel/reduce.h"
+
+namespace physim {
+
+// A contact as it was when a span began, and what has happened to it since.
+struct ContactStart {
+  struct Point {
+    double gap = 0;
+    double approach = 0;   // m/s along the normal, before any impulse
+    bool pressed = false;  // it pushed in the step before, so it is not arriving
+    bool watched = false;  // it is apart, and its impact will be located: it does not push
+  };
+
+  Point points[max_manifold_points];
+  double normal_work = 0, friction_work = 0;  // J, booked so far
+  bool rebounds = false;
+};
+
+inline bool is_watched(const ContactStart* start, int point) {
+  return start != nullptr && start->points[point].watched;
+}
+inline Contact& contact_of(const ContactLink& link) { return *static_cast<Contact*>(link.block); }
+inline JointMemory& memory_of(const JointLink& link) { return *static_cast<JointMemory*>(link.block); }
+
+// How fast a one-sided constraint may be approached: its gap may close within the span, and of an overlap the share
+// `baumgarte` must go in each step.
+struct GapRule {
+  double span = 0, step = 0, baumgarte = 0;
+
+  double allowed_speed(double gap) const { return gap > 0 ? gap / span : baumgarte * gap / step; }
+};
+
+// A list of joints and contacts, with all that a solver needs to work on their blocks.
+class Constraints {
+ public:
+  explicit Constraints(const World& world);
+
+  // Lists the state's own blocks: once per step, and again after each new search for contacts within it.
+  void list(World& world);
+  // Lists copies of another list's blocks, so that a solve leaves the state alone.
+  void copy_blocks(const Constraints& listed, std::vector<JointMemory>& joints, std::vector<Contact>& contacts);
+  bool empty() const { return set.size() == 0; }
+  const Joint& joint(std::size_t index) const { return world_.model.joints[joint_ids_[index]]; }
+
+  // Call act(contact, link, index) or act(joint, memory, index) on each, and return the largest of any answers.
+  template <class Act>
+  double for_contacts(const Act& act) const {
+    return reduce<Largest>(world_.pool, set.contacts.size(), constraint_grain,
+                           [&](std::size_t i, Largest& largest) {
+                             largest.add_result(act, contact_of(set.contacts[i]), set.contacts[i], i);
+                           })
+        .value;
+  }
+  template <class Act>
+  double for_joints(const Act& act) const {
+    const auto visit = [&](std::size_t i, Largest& largest) {
+      largest.add_result(act, joint(i), memory_of(set.joints[i]), i);
+    };
+    Largest largest =
+        reduce<Largest>(world_.pool, set.joints.size(), constraint_grain, [&](std::size_t i, Largest& partial) {
+          if (!joint(i).varies_in_time) visit(i, partial);
+        });
+    for (const std::size_t i : varying_in_time_) visit(i, largest);  // a user's function sees one thread only
+    return largest.value;
+  }
+  const ContactStart* start_of(std::size_t contact) const { return starts.empty() ? nullptr : &starts[contact]; }
+
+  void clear_joint_totals() const;
+  void scale_warm_start(double factor) const;
+  // Sets `speed_scale` from the world's present loads and velocities.
+  void find_speed_scale();
+
+  // Solves for the forces of a span: on `velocities`, and from the blocks' impulses if the solver starts warm.
+  SolveStats solve(const Poses& poses);
+  // These two solve from no impulses, and put the warm start aside until restore_warm_start. The second ignores
+  // friction, and its `velocities` stand for displacements over the scene's dt.
+  SolveStats solve_for_impulses();
+  SolveStats solve_for_displacements();
+  void restore_warm_start();
+
+  ConstraintSet set;
+  std::vector<ContactLink> ghosts;
+  bool keeps_starts;
+  std::vector<ContactStart> starts;                // by contact, if they are kept
+  std::vector<Twist> velocities, work_velocities;  // by body: the solver's, and those at which its impulses do work
+  double speed_scale = 0;                          // m/s, for the solver's tolerance
+  SolverTools tools;
+
+ private:
+  struct WarmContact {
+    double friction;
+    Vec3 impulses[max_manifold_points];
+  };
+
+  void list_joints(World& world);
+  double set_warm_start_aside(bool without_friction);
+
+  const World& world_;
+  std::vector<int> joint_ids_;
+  std::vector<std::size_t> varying_in_time_;     // indices into the list
+  std::vector<std::uint8_t> joints_listed_for_;  // the world's `inert` at that time
+  std::vector<WarmContact> warm_contacts_;
+  std::vector<JointImpulses> warm_joints_;
+};
+
+// Lets each point of a contact close its gap as the rule allows, unless it is watched.
+void set_gap_biases(Contact& contact, const ContactStart* start, const GapRule& rule);
+
+}  // namespace physim

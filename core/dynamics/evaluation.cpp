@@ -1,0 +1,232 @@
+#include "core/dynamics/evaluation.h"
+
+#include <cassert>
+
+#include "core/dynamics/booking.h"
+#include "core/dynamics/joint_biases.h"
+#include "core/math/step_derivatives.h"
+
+namespace physim {
+namespace {
+
+// The solver's velocities are dt times the stage's accelerations, and springs are ordinary forces.
+struct StageLaw {
+  static constexpr bool follows_goals = true;
+
+  double time() const { return span.start; }
+  double step() const { return gaps.step; }
+  double offset(int row) const { return start.velocity[row] + span.length * curvatures[row]; }
+  double correction(double error) const { return gaps.baumgarte * error / gaps.step; }
+  SpringRow spring(const LinearSpring& spring, double stretch, double speed) const {
+    return {.given = -span.length * (spring.stiffness * stretch + spring.damping * speed)};
+  }
+  double allowed_speed(double gap, bool /*pushed*/) const { return gaps.allowed_speed(gap); }
+  double motor_cap(double max_force, double /*used*/) const { return max_force * span.length; }
+
+  // Both are the velocity at the start plus dt times the stage's acceleration.
+  template <class Path>
+  auto path_velocity(const Path& path) const {
+    const auto [slope, curvature] = path_in_step(path, span.start, gaps.step, fraction_of_step);
+    return slope + span.length * curvature;
+  }
+  double goal_velocity(const TimeFunction& goal) const {
+    return goal(span.start) + span.length * slope_in_step(goal, span.start, gaps.step, fraction_of_step);
+  }
+
+  TimeSpan span;
+  GapRule gaps;
+  double fraction_of_step;
+  const JointReading& start;
+  std::array<double, max_joint_rows> curvatures;
+};
+
+double slip_of(const Vec3& v) { return std::sqrt(v.y * v.y + v.z * v.z); }
+
+}  // namespace
+
+Evaluation::Evaluation(const World& world, const Constraints& listed)
+    : world_(world),
+      model_(world.model),
+      listed_(listed),
+      stage_poses_(world.poses),
+      solved_(world),
+      free_(model_.bodies.size()) {}
+
+void Evaluation::evaluate_start(const TimeSpan& span, Motion& rates) {
+  assert(span.start == world_.state.time && listed_.keeps_starts);
+  span_ = span;
+  fraction_ = 0;
+  poses_ = &world_.poses;
+  loads_ = &world_.loads;
+  if (model_.sleep.enabled) stage_poses_ = world_.poses;  // a stage moves only those that are awake
+  solved_.copy_blocks(listed_, joints_, contacts_);
+  joint_starts_.resize(joints_.size());
+  contact_starts_.resize(contacts_.size());
+  for (std::size_t i = 0; i < contacts_.size(); ++i) contact_starts_[i] = {contacts_[i].normal, contacts_[i].tangent};
+  find_free_rates(world_.state.motion, rates);
+  find_constraint_rates(world_.state.motion, rates);
+}
+
+void Evaluation::evaluate(const Motion& stage, double fraction, Motion& rates) {
+  assert(poses_ != nullptr && fraction > 0);
+  fraction_ = fraction;
+  poses_ = &stage_poses_;
+  loads_ = &stage_loads_;
+  world_.for_moving([&](int i) { stage_poses_.update(model_.bodies[i], stage, i); });
+  world_.evaluate_loads({span_.start + fraction * span_.length, stage_poses_.kinematics, stage.variables},
+                        stage_loads_);
+  find_free_rates(stage, rates);
+  find_constraint_rates(stage, rates);
+}
+
+void Evaluation::find_free_rates(const Motion& stage, Motion& rates) const {
+  world_.for_moving([&](int i) {
+    const Vec3& spin = poses_->kinematics[i].angular_velocity;
+    const BodyMotion& motion = stage.bodies[i];
+    rates.bodies[i] = {motion.velocity, Quat{0, 0.5 * spin.x, 0.5 * spin.y, 0.5 * spin.z} * motion.orientation,
+                       world_.forces.acceleration(*loads_, i),
+                       model_.bodies[i].is_dynamic() ? loads_->on(i).torque : Vec3{}};
+    if (stage.matrices.empty()) return;
+    const Mat3& axes = stage.matrices[i];
+    rates.matrices[i] = {cross(spin, axes.x), cross(spin, axes.y), cross(spin, axes.z)};
+  });
+  for (const Prescribed& path : model_.prescribed) {
+    rates.bodies[path.body].velocity = slope_in_step(path.velocity, span_.start, model_.dt, fraction_of_step());
+    rates.bodies[path.body].angular_momentum =
+        slope_in_step(path.angular_velocity, span_.start, model_.dt, fraction_of_step());
+  }
+  std::copy(loads_->rates.begin(), loads_->rates.end(), rates.variables.begin());
+}
+
+void Evaluation::find_constraint_rates(const Motion& stage, Motion& rates) {
+  if (solved_.empty()) return;
+  const std::vector<Kinematics>& bodies = poses_->kinematics;
+  const bool at_start = fraction_ == 0;
+  world_.for_moving([&](int i) {
+    const Body& body = model_.bodies[i];
+    const Vec3 &spin = bodies[i].angular_velocity, &torque = rates.bodies[i].angular_momentum;
+    const Vec3 momentum =
+        body.spin == Spin::locked ? inertia_times(body, bodies[i].rotation, spin) : stage.bodies[i].angular_momentum;
+    free_[i] = span_.length *
+               Twist{rates.bodies[i].velocity,
+                     body.is_dynamic() ? poses_->inverse_masses[i].angular * (torque - cross(spin, momentum)) : torque};
+    solved_.work_velocities[i] = twist_of(bodies[i]);
+  });
+  for (const Prescribed& path : model_.prescribed) {
+    solved_.work_velocities[path.body] = {
+        value_in_step(path.velocity, span_.start, model_.dt, fraction_of_step()),
+        value_in_step(path.angular_velocity, span_.start, model_.dt, fraction_of_step())};
+  }
+  const auto set_contacts = [this](Contact& contact, const ContactLink& link, std::size_t index) {
+    set_contact_biases(contact, link, index);
+  };
+  solved_.for_contacts(set_contacts);
+  solved_.for_joints([&](const Joint& joint, JointMemory& memory, std::size_t index) {
+    if (!at_start) update_frames(joint, *poses_, memory.frames);
+    const JointReading now = read_rows(joint, memory, *poses_);
+    if (at_start) joint_starts_[index] = now;
+    set_joint_biases(joint, memory, joint_starts_[index], now,
+                     StageLaw{span_, gap_rule(), fraction_of_step(), joint_starts_[index],
+                              row_curvatures(memory, bodies[joint.a], bodies[joint.b])});
+  });
+  stats_ = solve();
+  const auto slides = [this](const Contact& contact, const ContactLink& link, std::size_t index) {
+    return mark_sliding(contact, link, index) ? 1.0 : 0.0;
+  };
+  if (at_start && solved_.for_contacts(slides) > 0) {
+    solved_.for_contacts(set_contacts);
+    stats_ = solve();
+  }
+  add_constraint_rates(free_, rates);
+}
+
+void Evaluation::set_contact_biases(Contact& contact, const ContactLink& link, std::size_t index) {
+  // A sliding point's slip is magnified by this, so that the solver's own change to it does not turn the friction.
+  constexpr double slip_magnification = 1e12;
+  const Kinematics &a = poses_->kinematics[link.a], &b = poses_->kinematics[link.b];
+  ContactFrame& start = contact_starts_[index];
+  const GapRule gaps = gap_rule();
+  Vec3 gamma[max_manifold_points];
+  if (!contact.predicted) follow_in_stage(contact, start.normal, start.tangent, a, b, gamma);
+  const RelativeTwist relative(contact, twist_of(a), twist_of(b));
+  for (int i = 0; i < contact.count; ++i) {
+    const ContactStart::Point& then = listed_.starts[index].points[i];
+    BlockPoint& point = contact.points[i];
+    const Vec3 now = relative.at(point);
+    if (fraction_ == 0) start.velocities[i] = now;
+    point.bias = start.velocities[i] + span_.length * gamma[i];
+    // A predicted block belongs to another pose than the stage's. The impulse at the span's start has dealt with it.
+    contact.idle[i] = then.watched || contact.predicted;
+    point.bias.x += gaps.allowed_speed(then.gap);
+    if (start.sliding[i]) point.bias = {point.bias.x, slip_magnification * now.y, slip_magnification * now.z};
+  }
+}
+
+// Marks the points that slide through the whole span. From then on their friction opposes each stage's own slip, which
+// keeps the integrator's order. Returns whether any of them pushes.
+bool Evaluation::mark_sliding(const Contact& contact, const ContactLink& link, std::size_t index) {
+  constexpr double saturated_share = 0.999;  // of the friction disc's radius, which the solver reaches only nearly
+  constexpr double round_off_slip = 1e-12;   // of the contact's size in a step: so small a slip has no direction
+  if (contact.friction == 0) return false;
+  ContactFrame& start = contact_starts_[index];
+  const RelativeTwist change(contact, solved_.velocities[link.a], solved_.velocities[link.b]);
+  bool any = false;
+  for (int i = 0; i < contact.count; ++i) {
+    const BlockPoint& point = contact.points[i];
+    const Vec3 &before = start.velocities[i], after = change.at(point) + point.bias;
+    const bool saturated = slip_of(point.impulse) >= saturated_share * contact.friction * point.impulse.x;
+    start.sliding[i] = saturated && std::min(slip_of(before), slip_of(after)) >
+                                        slip_of(after - before) + round_off_slip * contact.size / model_.dt;
+    any = any || (start.sliding[i] && point.impulse.x > 0);
+  }
+  return any;
+}
+
+SolveStats Evaluation::solve() {
+  world_.for_moving([&](int i) { solved_.velocities[i] = free_[i]; });
+  return solved_.solve(*poses_);
+}
+
+void Evaluation::solve_again(Motion& rates) {
+  before_ = solved_.velocities;
+  stats_ = solve();
+  add_constraint_rates(before_, rates);
+}
+
+// `included` is the change in velocity that the rates stand for so far.
+void Evaluation::add_constraint_rates(std::span<const Twist> included, Motion& rates) const {
+  const double inverse_dt = 1 / span_.length;
+  world_.for_moving([&](int i) {
+    const Twist change = inverse_dt * (solved_.velocities[i] - included[i]);
+    rates.bodies[i].velocity += change.linear;
+    rates.bodies[i].angular_momentum += inertia_times(model_.bodies[i], poses_->kinematics[i].rotation, change.angular);
+  });
+}
+
+void Evaluation::commit(double weight, World& world, Constraints& listed) const {
+  if (world.forces.has_elements()) world.state.ledger.work.add(loads_->power, weight * span_.length);
+  commit_constraints(weight, world, listed);
+}
+
+void Evaluation::commit_constraints(double weight, World& world, Constraints& listed) const {
+  if (solved_.empty()) return;
+  world.state.solves.add(stats_);
+  book(solved_,
+       {.weight = weight,
+        .duration = span_.length,
+        .normals_may_gain = model_.projects(),
+        .biases_undo_overlap = gap_rule().baumgarte > 0},
+       listed, world);
+}
+
+void Evaluation::commit_warm_start(const Constraints& listed) const {
+  listed.for_joints([&](const Joint&, JointMemory& memory, std::size_t i) { memory.impulses = joints_[i].impulses; });
+  listed.for_contacts([&](ContactBlock& block, const ContactLink&, std::size_t i) {
+    Vec3 totals[max_manifold_points];
+    for (int k = 0; k < block.count; ++k) totals[k] = block.points[k].total;
+    block = static_cast<const ContactBlock&>(contacts_[i]);
+    for (int k = 0; k < block.count; ++k) block.points[k].total = totals[k];
+  });
+}
+
+}  // namespace physim

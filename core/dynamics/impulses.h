@@ -1,0 +1,26 @@
+#pragma once
+
+#include <functional>
+
+#include "core/dynamics/constraints.h"
+
+// Solves that change the velocities in an instant.
+namespace physim {
+
+// Makes each joint ask that an impulse leave it closed. A motor keeps its speed with what it has left of its force
+// over `duration`. Returns the largest speed at which any joint is opening.
+double set_joint_impulse_biases(const World& world, const Constraints& constraints, double duration);
+
+// Solves for the impulses that the biases ask for, gives the bodies their velocities, and books them. `inspect` sees
+// the impulses and velocities first, and may change them.
+void apply_impulses(World& world, Constraints& constraints, bool normals_may_gain,
+                    const std::function<void()>& inspect = {});
+
+// A force that acts through a whole span would stop a fast body only at its end, deep inside what it hit. So this
+// takes out, at the start, the part of any approach that would overrun a gap or a limit.
+void stop_overruns(World& world, Constraints& constraints, const TimeSpan& span);
+
+// Makes the starting velocities obey the joints. Returns the joint that they violated most, or -1.
+int project_start(World& world, Constraints& constraints);
+
+}  // namespace physim

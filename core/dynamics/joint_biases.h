@@ -1,0 +1,126 @@
+#pragma once
+
+#include <algorithm>
+
+#include "core/joints/joint.h"
+
+// Turns what a joint states, its errors and their rates, into what a solve asks of its rows. A `Law`, which belongs to
+// the scheme that makes the solve, decides how:
+//
+//   offset(row)                      what to add to the solver's row velocity to get the one that the row constrains
+//   correction(error)                the velocity at which a rigid row undoes an error
+//   spring(spring, stretch, speed)   a spring and damper as a SpringRow
+//   allowed_speed(gap, pushed)       how fast a limit may be approached; `pushed` if it has acted in this step
+//   motor_cap(max_force, used)       the impulse that a motor may give, having used some in this step
+//   follows_goals                    false if a motor only keeps its present speed; if true, there are also
+//     time(), step()                   the span's start, and the scene's dt
+//     path_velocity(path)              the velocity that follows a function of time,
+//     goal_velocity(function)          and the velocity that a function of time asks for
+namespace physim {
+
+// A spring that is an ordinary force has its impulse `given`. An implicit one has a compliance instead, and then
+// velocity + bias + compliance x impulse = 0. With a `rate`, the bias grows by that for each unit of stretch.
+struct SpringRow {
+  double bias = 0, compliance = 0, rate = 0, given = 0;
+
+  bool is_implicit() const { return compliance > 0; }
+};
+
+// The share of a servo's error to undo per second.
+inline double servo_gain(double error, double braking, double step) {
+  constexpr double share_per_step = 0.25;  // at which no integrator overshoots
+  return error > 0 ? std::min(share_per_step / step, std::sqrt(2 * braking / error))
+                   : 0;  // no faster than it can brake
+}
+
+template <class Law>
+SpringRow spring_row(const LinearSpring& spring, double stretch, double velocity, const Law& law) {
+  return spring.stiffness == 0 && spring.damping == 0 ? SpringRow{} : law.spring(spring, stretch, velocity);
+}
+
+template <class Law>
+void set_path_biases(const JointExtras& extras, JointBlock& block, const JointReading& start, const JointReading& now,
+                     const Law& law) {
+  const auto first_three = [](const double* x) { return Vec3{x[0], x[1], x[2]}; };
+  block.max_impulse = law.motor_cap(extras.max_force, length(first_three(block.total_by_row.equality)));
+  Vec3 velocity = first_three(now.velocity);
+  if constexpr (Law::follows_goals) {
+    const Vec3 error = first_three(start.error) - extras.path(law.time());
+    velocity = law.path_velocity(extras.path) - servo_gain(length(error), extras.braking, law.step()) * error;
+  }
+  for (int i = 0; i < 3; ++i) block.bias[i] = law.offset(i) - velocity[i];
+}
+
+template <class Law>
+double motor_speed(const JointExtras& extras, double coordinate, double speed, const Law& law) {
+  if constexpr (Law::follows_goals) {
+    const MotorSpec& motor = *extras.motor;
+    if (!motor.holds_position) return law.goal_velocity(motor.goal);
+    const double error = coordinate - motor.goal(law.time());
+    return law.path_velocity(motor.goal) - servo_gain(std::abs(error), extras.braking, law.step()) * error;
+  } else {
+    return speed;
+  }
+}
+
+template <class Law>
+void set_drive(const JointExtras& extras, JointBlock& block, const JointReading& start, const JointReading& now,
+               const Law& law) {
+  const int row = block.counts.equalities();
+  Drive<double>& drive = block.drive;
+  const DriveImpulses<double>& so_far = block.total_by_row.drive;
+  block.bias[row] = law.offset(row);
+  drive.lower_gap = extras.soft_limits ? infinity : start.error[row] - extras.lower;
+  drive.upper_gap = extras.soft_limits ? infinity : extras.upper - start.error[row];
+  drive.min_speed = -law.allowed_speed(drive.lower_gap, so_far.limit > 0);
+  drive.max_speed = law.allowed_speed(drive.upper_gap, so_far.limit < 0);
+  drive.motor_cap = extras.motor ? law.motor_cap(extras.max_force, std::abs(so_far.motor)) : 0;
+  drive.motor_speed = drive.motor_cap > 0 ? motor_speed(extras, start.error[row], now.velocity[row], law) : 0;
+  const double stretch = extras.spring_stretch(now.error[row]);
+  const bool is_slack = extras.soft_limits && stretch == 0;
+  const SpringRow spring = is_slack ? SpringRow{} : spring_row(extras.spring, stretch, now.velocity[row], law);
+  drive.spring_bias = spring.bias - block.bias[row];
+  drive.spring_stiffness = spring.is_implicit() ? 1 / spring.compliance : 0;
+  drive.spring_given = spring.given;
+  drive.spring_rate = spring.rate;
+}
+
+// Rigid rows, limits and servos answer to the errors at the span's `start`, and springs to those `now`.
+template <class Law>
+void set_joint_biases(const Joint& joint, JointBlock& block, const JointReading& start, const JointReading& now,
+                      const Law& law) {
+  if (joint.counts.capped) return set_path_biases(*joint.extras, block, start, now, law);
+  block.rows_are_given = !block.hard;
+  for (int row = 0; row < joint.counts.equalities(); ++row) {
+    if (block.hard) {
+      block.bias[row] = law.offset(row) + law.correction(start.error[row]);
+      continue;
+    }
+    const LinearSpring& soft = joint.counts.is_turn(row) ? joint.extras->about : joint.extras->along;
+    const SpringRow spring = spring_row(soft, now.error[row], now.velocity[row], law);
+    if (spring.is_implicit()) block.rows_are_given = false;
+    block.given[row] = spring.given;
+    block.compliance[row] = spring.compliance;
+    block.bias[row] = spring.rate > 0 ? 0 : spring.bias;  // with a rate, the solver follows the error itself
+    if (spring.rate > 0) block.error_rate = spring.rate;
+  }
+  if (joint.counts.driven) set_drive(*joint.extras, block, start, now, law);
+}
+
+// What the laws of solves that take no time have in common: springs do nothing, and a motor only keeps its speed.
+struct InstantLaw {
+  static constexpr bool follows_goals = false;
+
+  static double offset(int /*row*/) { return 0; }
+  static SpringRow spring(const LinearSpring& /*spring*/, double /*stretch*/, double /*speed*/) { return {}; }
+};
+
+// The largest of a joint's rigid rows' values, in m or m/s.
+inline double largest_on_rigid_rows(const Joint& joint, const JointBlock& block, const double* values) {
+  double largest = 0;
+  for (int row = 0; block.hard && row < joint.counts.equalities(); ++row)
+    largest = std::max(largest, std::abs(values[row]) * joint.unit_of(row));
+  return largest;
+}
+
+}  // namespace physim

@@ -1,0 +1,59 @@
+#include "core/dynamics/loads.h"
+
+namespace physim {
+
+ForceInput Forces::input_for(const PlacedElement& placed, const Instant& at) const {
+  return {at.time, at.bodies, at.variables.subspan(placed.first_variable, placed.variables), *this, pool_, lanes_};
+}
+
+void Forces::evaluate(const Instant& at, Loads& loads) const {
+  loads.wrenches.assign(model_.bodies.size(), {});
+  loads.rates.assign(at.variables.size(), 0);
+  ForceOutput output{.wrenches = loads.wrenches};
+  for (const PlacedElement& placed : model_.elements) {
+    output.rates = std::span(loads.rates).subspan(placed.first_variable, placed.variables);
+    placed.element->apply(input_for(placed, at), output);
+  }
+  loads.potential = output.potential;
+  loads.kinetic = output.kinetic;
+  loads.power = output.power;
+}
+
+void Forces::read_channels(const Instant& at, std::span<double> channels) const {
+  for (const PlacedElement& placed : model_.elements) {
+    if (placed.channels == 0) continue;
+    placed.element->read_channels(input_for(placed, at), channels.subspan(placed.first_channel, placed.channels));
+  }
+}
+
+void Forces::finish_step(const Instant& at, std::span<double> variables, Work& work) const {
+  for (const PlacedElement& placed : model_.elements) {
+    if (placed.variables == 0) continue;
+    placed.element->finish_step(input_for(placed, at), variables.subspan(placed.first_variable, placed.variables),
+                                work);
+  }
+}
+
+std::optional<GroundHit> Forces::cast(std::span<const Kinematics> bodies, int caster, const Vec3& origin,
+                                      const Vec3& direction, double max_distance) const {
+  const Colliders& colliders = model_.colliders;
+  const Collider& own = model_.ray_casters[caster];
+  std::optional<GroundHit> nearest;
+  for (const Collider& other : colliders.all) {
+    const Kinematics& at = bodies[other.body];
+    const double reach = other.reach + max_distance;
+    if (other.body == caster || other.ghost || length_squared(at.center - origin) > reach * reach ||
+        !colliders.may_collide(own, other))
+      continue;
+    const Transform X_WS = other.pose(at);
+    const std::optional<RayHit> hit =
+        cast_ray(*other.shape, inverse_times(X_WS, origin), transposed_times(at.rotation, direction), max_distance);
+    if (!hit) continue;
+    max_distance = hit->distance;
+    nearest = {other.body, hit->distance, at.rotation * hit->normal,
+               colliders.material_between(own, 0, other, hit->part).friction};
+  }
+  return nearest;
+}
+
+}  // namespace physim

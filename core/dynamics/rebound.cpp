@@ -1,0 +1,146 @@
+#include "core/dynamics/rebound.h"
+
+#include "core/contacts/contact_work.h"
+#include "core/dynamics/impulses.h"
+#include "core/dynamics/projection.h"
+
+namespace physim {
+namespace {
+
+// The work of scaled impulses, as a polynomial in the scale.
+struct Quadratic {
+  double constant = 0, linear = 0, square = 0;
+};
+
+void add_work(const ContactLink& link, const ContactStart& start, const World& world, std::span<const Twist> after,
+              Quadratic& work) {
+  const Twist a = twist_of(world.poses.kinematics[link.a]), b = twist_of(world.poses.kinematics[link.b]);
+  const ContactWork at_start = work_of(link, &BlockPoint::impulse, a, b);
+  const ContactWork of_change = work_of(link, &BlockPoint::impulse, after[link.a] - a, after[link.b] - b);
+  if (start.rebounds) work.constant += start.normal_work + start.friction_work;
+  work.linear += at_start.normal + at_start.friction;
+  work.square += (of_change.normal + of_change.friction) / 2;
+}
+
+// What pushed in the span or touches now may not close further. Returns the largest closing speed among them.
+double set_resting_biases(Contact& contact, const ContactStart& start, const Kinematics& a, const Kinematics& b) {
+  constexpr double touching_share = 1e-6;  // of its size: no projection leaves a resting point further off
+  const RelativeTwist relative(contact, twist_of(a), twist_of(b));
+  double closing = 0;
+  for (int i = 0; i < contact.count; ++i) {
+    const BlockPoint& point = contact.points[i];
+    const bool holds = !start.points[i].watched &&
+                       (point.total.x > 0 || (!contact.predicted && point.gap <= touching_share * contact.size));
+    contact.allow(i, holds, 0);
+    if (holds) closing = std::max(closing, -relative.at(point).x);
+  }
+  return closing;
+}
+
+// Adds the rebound to those biases, if the contact arrived in this span faster than `rest_speed`. `pull` is b's
+// acceleration relative to a under the applied forces.
+void add_rebound(Contact& contact, ContactStart& start, const Vec3& pull, double rest_speed) {
+  constexpr double level_share = 1e-3;  // of its size or its fall: points this near to level land together
+  if (contact.material.restitution == 0) return;
+  double fastest = 0, arrivals[max_manifold_points];
+  for (int i = 0; i < contact.count; ++i) {
+    const ContactStart::Point& then = start.points[i];
+    const double speed = -then.approach, closed = then.gap - contact.points[i].gap;
+    arrivals[i] = speed > 0 ? std::sqrt(std::max(0.0, speed * speed - 2 * dot(pull, contact.normal) * closed)) : speed;
+    if (contact.points[i].total.x > 0 && !then.pressed) fastest = std::max(fastest, std::min(speed, arrivals[i]));
+  }
+  if (fastest <= rest_speed) return;
+  // All points that arrived bounce together, even those to which the solver gave none of a shared load.
+  for (int i = 0; i < contact.count; ++i) {
+    const BlockPoint& point = contact.points[i];
+    if (point.total.x == 0 &&
+        point.gap - contact.least_gap() > level_share * std::min(contact.size, start.points[i].gap))
+      continue;
+    contact.allow(i, true, -contact.material.restitution * std::max(arrivals[i], 0.0));
+  }
+  start.rebounds = true;
+}
+
+// One solve for a whole span meets its free acceleration on top of the approach, and so books the loss of a speed that
+// the body never had. That part goes back to the drift, so an elastic bounce is no loss.
+void finish_rebounds(World& world, Constraints& constraints, const Settling& settling, std::span<const double> stopping,
+                     double dt) {
+  const std::span<const Vec3> pulls = settling.free_accelerations;
+  for (std::size_t i = 0; i < constraints.starts.size(); ++i) {
+    const ContactStart& start = constraints.starts[i];
+    if (!start.rebounds) continue;
+    const ContactLink& link = constraints.set.contacts[i];
+    const double excess = -dot(pulls[link.b] - pulls[link.a], link.block->normal) * dt * stopping[i] / 2;
+    if (settling.after_one_solve)
+      world.state.ledger.work[WorkSource::impact] += std::min(excess, std::max(-start.normal_work, 0.0));
+    for (BlockPoint& point : link.block->points) point.impulse = {};  // an impact is no guess at the next step's force
+  }
+}
+
+std::vector<double> normal_impulses_so_far(const Constraints& constraints) {
+  std::vector<double> sums(constraints.set.contacts.size());
+  for (std::size_t i = 0; i < sums.size(); ++i) {
+    const ContactBlock& block = *constraints.set.contacts[i].block;
+    for (int k = 0; constraints.starts[i].rebounds && k < block.count; ++k) sums[i] += block.points[k].total.x;
+  }
+  return sums;
+}
+
+}  // namespace
+
+void remove_energy_gain(World& world, Constraints& constraints) {
+  constexpr double round_off_gain = 1e-9;  // of the energy in the impulses: an elastic bounce is left as it is
+  const Islands& islands = constraints.tools.islands_of(constraints.set);
+  std::vector<Quadratic> works(islands.count());
+  for (std::size_t i = 0; i < constraints.set.contacts.size(); ++i) {
+    const ContactLink& link = constraints.set.contacts[i];
+    const ContactStart& start = constraints.starts[i];
+    add_work(link, start, world, constraints.velocities, works[islands.island_of(link.moves_a ? link.a : link.b)]);
+  }
+  for (std::size_t i = 0; i < works.size(); ++i) {
+    const double constant = std::min(works[i].constant, 0.0), linear = works[i].linear, square = works[i].square;
+    if (!(square > 0) || constant + linear + square <= round_off_gain * square) continue;
+    const double scale = std::max(0.0, (std::sqrt(linear * linear - 4 * square * constant) - linear) / (2 * square));
+    const Island island = islands[i];
+    for (const int body : island.bodies) {
+      const Twist before = twist_of(world.poses.kinematics[body]);
+      constraints.velocities[body] = before + scale * (constraints.velocities[body] - before);
+    }
+    for (const ContactLink& link : island.contacts) {
+      for (BlockPoint& point : link.block->points) point.impulse *= scale;
+    }
+    for (const JointLink& link : island.joints) link.block->impulses.scale(scale);
+  }
+}
+
+void settle_velocities(World& world, Constraints& constraints, const TimeSpan& span, const Settling& settling) {
+  constexpr double tolerances_left = 10;  // an error this near to the solver's tolerance is not worth a solve
+  const Model& model = world.model;
+  const std::vector<Kinematics>& bodies = world.poses.kinematics;
+  const std::span<const Vec3> pulls = settling.free_accelerations;
+  const bool projects = model.projects() && !settling.after_one_solve;
+  if (!projects && pulls.empty()) return;
+  const double closing = constraints.for_contacts([&](Contact& contact, const ContactLink& link, std::size_t index) {
+    ContactStart& start = constraints.starts[index];
+    if (!model.projects()) follow_to_end(contact, &start, bodies[link.a], bodies[link.b], span.length);
+    const double speed = set_resting_biases(contact, start, bodies[link.a], bodies[link.b]);
+    if (!pulls.empty()) add_rebound(contact, start, pulls[link.b] - pulls[link.a], model.rest_speed);
+    return speed;
+  });
+  const bool rebounds = std::any_of(constraints.starts.begin(), constraints.starts.end(),
+                                    [](const ContactStart& start) { return start.rebounds; });
+  if (rebounds || projects) {
+    const double opening = set_joint_impulse_biases(world, constraints, span.length);
+    if (rebounds) {
+      const std::vector<double> stopping = normal_impulses_so_far(constraints);
+      apply_impulses(world, constraints, true, [&] { remove_energy_gain(world, constraints); });
+      finish_rebounds(world, constraints, settling, stopping, span.length);
+    } else if (std::max(closing, opening) >
+               tolerances_left * *model.method.options.tolerance * constraints.speed_scale) {
+      apply_impulses(world, constraints, true);
+    }
+  }
+  world.clock.lap(Phase::projecting);
+}
+
+}  // namespace physim

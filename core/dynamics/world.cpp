@@ -1,0 +1,96 @@
+#include "core/dynamics/world.h"
+
+#include <fmt/core.h>
+
+#include <cassert>
+
+#include "core/math/errors.h"
+
+namespace physim {
+
+Workspace::Workspace(const Model& model, int threads, int simd_lanes, bool profiles)
+    : contact_search(model.colliders),
+      pool(threads),
+      clock(profiles),
+      lanes(simd_lanes),
+      forces(model, pool, lanes > 0 ? lanes : widest_lanes()) {
+  poses.kinematics.resize(model.bodies.size());
+  poses.inverse_masses.resize(model.bodies.size());
+}
+
+World::World(const Model& of, Motion start, int threads, int simd_lanes, bool profiles)
+    : Workspace(of, threads, simd_lanes, profiles), model(of), state(starting_state(of, std::move(start))) {
+  list_moving();
+  for (int i = 0; i < model.body_count(); ++i) poses.update(model.bodies[i], state.motion, i);
+  update_joint_frames();
+}
+
+void World::go_back(const State& earlier) {
+  assert(earlier.motion.bodies.size() == state.motion.bodies.size() && earlier.joints.size() == state.joints.size());
+  state = earlier;
+  if (model.sleep.enabled) list_moving();
+  for (const std::vector<int>* bodies : {&model.dynamic, &model.kinematic}) {
+    for (const int i : *bodies) poses.update(model.bodies[i], state.motion, i);
+  }
+  update_joint_frames();
+  update_loads();
+}
+
+void World::list_moving() {
+  moving.clear();
+  still.assign(model.bodies.size(), 1);
+  inert.assign(model.bodies.size(), 1);
+  for (int i = 0; i < model.body_count(); ++i) {
+    if (model.bodies[i].type == BodyType::fixed ||
+        (!state.sleepers.empty() && state.sleepers[i].group != Sleeper::awake))
+      continue;
+    moving.push_back(i);
+    still[i] = 0;
+    inert[i] = model.bodies[i].is_dynamic() ? 0 : 1;
+  }
+}
+
+void World::update_joint_frames() {
+  for (std::size_t i = 0; i < model.joints.size(); ++i) update_frames(model.joints[i], poses, state.joints[i].frames);
+}
+
+void World::evaluate_loads(const Instant& at, Loads& result) const {
+  if (!forces.has_elements()) return;
+  clock.lap(Phase::integrating);
+  try {
+    forces.evaluate(at, result);
+  } catch (const Divergence& divergence) {
+    throw Divergence(fmt::format("{}, in step {}", divergence.what(), state.step_count + 1));
+  }
+  clock.lap(Phase::forces);
+}
+
+void World::apply_rates(const Loads& acting, double h) {
+  if (!forces.has_elements()) return;
+  state.ledger.work.add(acting.power, h);
+  for (std::size_t i = 0; i < acting.rates.size(); ++i) state.motion.variables[i] += h * acting.rates[i];
+}
+
+void World::prescribe(Motion& motion, double time) const {
+  for (const Prescribed& path : model.prescribed) {
+    motion.bodies[path.body].velocity = path.velocity(time);
+    motion.bodies[path.body].angular_momentum = path.angular_velocity(time);
+  }
+}
+
+void World::set_velocity(int body, const Twist& velocity) {
+  BodyMotion& motion = state.motion.bodies[body];
+  Kinematics& pose = poses.kinematics[body];
+  motion.velocity = pose.velocity = velocity.linear;
+  motion.angular_momentum += inertia_times(model.bodies[body], pose.rotation, velocity.angular - pose.angular_velocity);
+  // From the momentum, so that the pose is the one that a restart would find.
+  pose.angular_velocity = model.bodies[body].is_dynamic() ? poses.inverse_masses[body].angular * motion.angular_momentum
+                                                          : motion.angular_momentum;
+}
+
+void World::diverge(int body, std::string_view what) const {
+  throw Divergence(fmt::format("the {} of body '{}' is no longer finite in step {}, after t = {:g} s", what,
+                               model.body_names[body], state.step_count + 1, step_start));
+}
+
+}  // namespace physim

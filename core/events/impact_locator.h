@@ -1,0 +1,37 @@
+#pragma once
+
+#include "core/events/impact.h"
+#include "core/events/locate.h"
+#include "core/schemes/scheme.h"
+
+namespace physim {
+
+// Advances from impact to impact: points that are apart are watched and do not push, the first instant at which one
+// closes is located, and the impulses are applied there.
+class ImpactLocator {
+ public:
+  ImpactLocator(World& world, Constraints& constraints, Scheme& scheme)
+      : world_(world), constraints_(constraints), scheme_(scheme) {}
+
+  // Lets all that touches and approaches collide, one bouncing pair at a time. Returns false if that did not end.
+  bool resolve_impacts(std::vector<Impact>& impacts);
+
+  // Returns the time advanced, which is less than dt if it stopped at or on the way to an impact.
+  double advance_to_impact(double dt);
+
+ private:
+  double touching(const ContactLink& link) const;
+  double least_impact_speed() const;
+  double closing_speed(std::size_t contact, bool with_pressed) const;
+  void collide(std::optional<std::size_t> bouncing, std::vector<Impact>& impacts);
+  double watch(double dt);
+  Margin least_gap(double dt) const;
+
+  World& world_;
+  Constraints& constraints_;
+  Scheme& scheme_;
+  bool watches_ = false;
+  State start_;
+};
+
+}  // namespace physim

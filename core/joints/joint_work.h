@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/constraints/constraint_set.h"
+#include "core/energy/ledger.h"
+#include "core/joints/joint.h"
+
+// The loads that a joint's impulses add up to, and the work that they do.
+namespace physim {
+
+// Adds the impulses of `solved`, times the weight, to the totals in `sums`, and returns what was added to its wrench.
+Wrench add_to_totals(const JointBlock& solved, double weight, JointBlock& sums);
+
+// Adds the work of these impulses and of this wrench on b, at the given velocities. Dampers act for the time dt.
+void add_joint_work(const Joint& joint, const JointMemory& memory, const JointLink& link, const JointImpulses& impulses,
+                    double weight, const Wrench& wrench, const Twist& a, const Twist& b, double dt, Work& work);
+
+}  // namespace physim

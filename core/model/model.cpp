@@ -1,0 +1,222 @@
+#include "core/model/model.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "core/math/errors.h"
+#include "core/vehicles/make_vehicle.h"
+
+namespace physim {
+namespace {
+
+// Runs `make`, and places any error that it throws below the given key.
+template <class Make>
+auto below(std::string_view key, std::size_t index, const Make& make) {
+  try {
+    return make();
+  } catch (const SceneError& error) {
+    throw error.inside(fmt::format("{}.{}", key, index));
+  }
+}
+
+TimeVector over_time(const std::shared_ptr<const TimeVector>& function, const Vec3& constant) {
+  return function ? *function : TimeVector{constant.x, constant.y, constant.z};
+}
+
+class ModelBuilder {
+ public:
+  ModelBuilder(const Scene& scene, const ResolvedMethod& method, Motion& start, std::vector<std::string>& warnings)
+      : scene_(scene), start_(start), warnings_(warnings), model_{.method = method} {}
+
+  Model build() {
+    read_settings();
+    model_.bodies.reserve(scene_.bodies.size() + 1);
+    start_.bodies.reserve(scene_.bodies.size());
+    for (std::size_t i = 0; i < scene_.bodies.size(); ++i) below("bodies", i, [&] { add_body(scene_.bodies[i]); });
+    model_.bodies.emplace_back();
+    if (stopped_bodies_ > 1) warnings_.back() += fmt::format(", as for {} more", stopped_bodies_ - 1);
+    if (scene_.joints.empty() && scene_.forces.empty() && scene_.vehicles.empty()) return std::move(model_);
+    poses_.kinematics.resize(model_.bodies.size());
+    poses_.inverse_masses.resize(model_.bodies.size());
+    for (int i = 0; i < model_.body_count(); ++i) poses_.update(model_.bodies[i], start_, i);
+    for (std::size_t i = 0; i < scene_.joints.size(); ++i) below("joints", i, [&] { add_joint(scene_.joints[i]); });
+    std::sort(model_.colliders.joined.begin(), model_.colliders.joined.end());
+    add_elements();
+    return std::move(model_);
+  }
+
+ private:
+  void read_settings() {
+    if (!(scene_.dt > 0) || !std::isfinite(scene_.dt)) throw SceneError("dt", "dt must be positive and finite");
+    model_.dt = scene_.dt;
+    model_.gravity = scene_.gravity;
+    model_.integrator = scene_.integrator;
+    model_.sleep = scene_.sleep;
+    const Vec3 fall = abs_each(scene_.gravity);
+    const double gravity = std::isfinite(length(fall)) ? length(fall) : fall.x + fall.y + fall.z;
+    model_.rest_speed = scene_.collision.rest_speed.value_or(gravity * scene_.dt);
+    Colliders& colliders = model_.colliders;
+    colliders.settings = scene_.collision;
+    colliders.dt = scene_.dt;
+    colliders.substeps = model_.method.options.substeps.value_or(1);
+    colliders.fall = gravity * scene_.dt * scene_.dt;
+    colliders.reuse_share = reuse_share();
+    colliders.materials = scene_.materials;
+    colliders.material_pairs = scene_.material_pairs;
+    for (MaterialPair& pair : colliders.material_pairs) {
+      if (pair.a > pair.b) std::swap(pair.a, pair.b);
+    }
+    std::stable_sort(
+        colliders.material_pairs.begin(), colliders.material_pairs.end(),
+        [](const MaterialPair& x, const MaterialPair& y) { return std::pair(x.a, x.b) < std::pair(y.a, y.b); });
+    model_.has_restitution = colliders.has_restitution();
+  }
+
+  // A manifold that is followed errs by about the square of this share, which must stay below the method's own error.
+  double reuse_share() const {
+    constexpr double above_first_order = 1e-10, to_a_tolerance = 2e-3, with_fixed_sweeps = 1e-2;
+    return model_.method.order > 1 ? above_first_order : model_.projects() ? to_a_tolerance : with_fixed_sweeps;
+  }
+
+  const Shape* shape_of(const BodySpec& spec) {
+    if (!spec.shape) return nullptr;
+    const ShapeType type = spec.shape->type;
+    if (spec.type == BodyType::dynamic && (type == ShapeType::plane || type == ShapeType::container)) {
+      throw SceneError("type", "a plane or container has no finite mass: make its body static or kinematic");
+    }
+    if (!spec.collide && (type == ShapeType::mesh || type == ShapeType::compound)) return nullptr;
+    const Shape*& shape = shapes_[spec.shape.get()];
+    if (shape == nullptr) shape = model_.colliders.shapes.emplace_back(make_shape(*spec.shape)).get();
+    return shape;
+  }
+
+  const MassProperties* mass_of(const BodySpec& spec) {
+    if (!needs_shape_mass(spec)) return nullptr;
+    const auto [entry, is_new] = masses_.try_emplace({spec.shape.get(), spec.density});
+    if (is_new) entry->second = mass_properties(*spec.shape, spec.density);
+    return &entry->second;
+  }
+
+  void add_body(const BodySpec& spec) {
+    const int index = static_cast<int>(model_.bodies.size());
+    const Shape* shape = nullptr;
+    const MassProperties* mass = nullptr;
+    try {
+      shape = shape_of(spec);
+      mass = mass_of(spec);
+    } catch (const SceneError& error) {
+      throw error.inside("shape");
+    }
+    if (spec.type == BodyType::dynamic && shape != nullptr && has_surface_part(*shape)) {
+      throw SceneError("shape", "a mesh on a dynamic body needs collide: false or collide_as: hull");
+    }
+    if (spec.material < 0 || static_cast<std::size_t>(spec.material) >= scene_.materials.size()) {
+      throw SceneError("material", fmt::format("there is no material {}", spec.material));
+    }
+    const Body& body = model_.bodies.emplace_back(make_body(spec, shape, mass, scene_.planar));
+    model_.body_names.push_back(spec.name);
+    if (body.type != BodyType::fixed) (body.is_dynamic() ? model_.dynamic : model_.kinematic).push_back(index);
+    add_collider(spec, body, index, spec.collide ? shape : nullptr);
+    add_motion(spec, body, index);
+  }
+
+  void add_collider(const BodySpec& spec, const Body& body, int index, const Shape* shape) {
+    Collider collider{.body = index,
+                      .dynamic = body.is_dynamic(),
+                      .ghost = spec.ghost,
+                      .center_of_mass = body.center_of_mass,
+                      .material = spec.material,
+                      .group = spec.group,
+                      .ignore = spec.ignore};
+    if (!scene_.vehicles.empty()) model_.ray_casters.push_back(collider);
+    if (shape == nullptr) return;
+    collider.ball = shape->type == ShapeType::sphere && body.center_of_mass == Vec3{};
+    collider.shape = shape;
+    collider.reach = body.radius;
+    collider.thickness = shape->thickness;
+    model_.colliders.all.push_back(std::move(collider));
+  }
+
+  void add_motion(const BodySpec& spec, const Body& body, int index) {
+    if (!(dot(spec.orientation, spec.orientation) > 0)) throw SceneError("orientation", "orientation must not be zero");
+    const Quat orientation = normalized(spec.orientation);
+    const Mat3 rotation = to_matrix(orientation);
+    const Vec3 arm = rotation * body.center_of_mass;
+    BodyMotion& motion = start_.bodies.emplace_back(BodyMotion{spec.position + arm, orientation});
+    if (scene_.integrator.rotation == RotationForm::matrix) start_.matrices.push_back(rotation);
+    if (body.type == BodyType::kinematic) {
+      Prescribed path{index, over_time(spec.velocity_over_time, spec.velocity),
+                      over_time(spec.angular_velocity_over_time, spec.angular_velocity)};
+      motion.velocity = path.velocity(0);
+      motion.angular_momentum = path.angular_velocity(0);
+      if (!path.velocity.is_constant() || !path.angular_velocity.is_constant())
+        model_.prescribed.push_back(std::move(path));
+    } else if (body.is_dynamic()) {
+      const Vec3 spin = times_each(body.may_turn, spec.angular_velocity), velocity = spec.velocity + cross(spin, arm);
+      motion.velocity = times_each(body.may_move, velocity);
+      motion.angular_momentum = inertia_times(body, rotation, spin);
+      if ((spin != spec.angular_velocity || motion.velocity != velocity) && stopped_bodies_++ == 0) {
+        warnings_.push_back(
+            fmt::format("body '{}' cannot move as it starts, being locked or without inertia: that part of its "
+                        "velocity was removed",
+                        spec.name));
+      }
+    }
+  }
+
+  void add_joint(const JointSpec& spec) {
+    const Joint& joint = model_.joints.emplace_back(make_joint(spec, model_.bodies, poses_));
+    if (joint.extras) model_.joints_with_extras.push_back(static_cast<int>(model_.joint_names.size()));
+    model_.joint_names.push_back(spec.name);
+    if (spec.collide) return;
+    model_.colliders.joined.push_back({static_cast<std::uint32_t>(std::min(joint.a, joint.b)),
+                                       static_cast<std::uint32_t>(std::max(joint.a, joint.b))});
+  }
+
+  void add_elements() {
+    std::vector<double> masses;
+    std::vector<Vec3> centers;
+    for (const Body& body : model_.bodies) {
+      masses.push_back(body.mass);
+      centers.push_back(body.center_of_mass);
+    }
+    const ForceSetup setup{scene_.bodies,     masses,         centers,
+                           poses_.kinematics, scene_.gravity, scene_.dt / model_.method.options.substeps.value_or(1),
+                           scene_.air};
+    for (std::size_t i = 0; i < scene_.forces.size(); ++i) {
+      add_element(below("forces", i, [&] { return make_force(scene_.forces[i], setup); }));
+    }
+    for (std::size_t i = 0; i < scene_.vehicles.size(); ++i) {
+      add_element(below("vehicles", i, [&] { return make_vehicle(scene_.vehicles[i], scene_.air, setup); }));
+    }
+  }
+
+  void add_element(std::unique_ptr<ForceElement> element) {
+    const std::vector<double> variables = element->initial_variables();
+    const std::vector<Channel> channels = element->channels();
+    for (const int body : element->restless_bodies()) model_.restless.push_back(body);
+    model_.elements.push_back(
+        {std::move(element), start_.variables.size(), variables.size(), model_.channels.size(), channels.size()});
+    start_.variables.insert(start_.variables.end(), variables.begin(), variables.end());
+    model_.channels.insert(model_.channels.end(), channels.begin(), channels.end());
+  }
+
+  const Scene& scene_;
+  Motion& start_;
+  std::vector<std::string>& warnings_;
+  Model model_;
+  Poses poses_;
+  int stopped_bodies_ = 0;
+  std::map<const ShapeSpec*, const Shape*> shapes_;
+  std::map<std::pair<const ShapeSpec*, double>, MassProperties> masses_;
+};
+
+}  // namespace
+
+Model build_model(const Scene& scene, const ResolvedMethod& method, Motion& start, std::vector<std::string>& warnings) {
+  return ModelBuilder(scene, method, start, warnings).build();
+}
+
+}  // namespace physim

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "core/contacts/colliders.h"
+#include "core/forces/force_element.h"
+#include "core/joints/joint.h"
+#include "core/model/scene.h"
+#include "core/solvers/solver.h"
+
+namespace physim {
+
+// A kinematic body whose velocities vary with time.
+struct Prescribed {
+  int body = 0;
+  TimeVector velocity, angular_velocity;
+};
+
+struct PlacedElement {
+  std::unique_ptr<const ForceElement> element;
+  std::size_t first_variable = 0, variables = 0, first_channel = 0, channels = 0;
+};
+
+// The scene's integrator and solver, as far as shared code may know them.
+struct ResolvedMethod {
+  int order = 1;
+  Solver solver;
+  SolverSettings options;  // with every one that the solver uses
+};
+
+// All that stays the same through a run.
+struct Model {
+  double dt = 0;
+  Vec3 gravity;
+  IntegratorSettings integrator;
+  ResolvedMethod method;
+  SleepSettings sleep;
+  double rest_speed = 0;
+  bool has_restitution = false;
+
+  std::vector<Body> bodies;  // with a last one for the world
+  std::vector<std::string> body_names, joint_names;
+  std::vector<int> dynamic, kinematic;
+  std::vector<Prescribed> prescribed;
+  Colliders colliders;
+  std::vector<Collider> ray_casters;  // by body, if there are vehicles: each body's material and groups
+  std::vector<Joint> joints;
+  std::vector<int> joints_with_extras;
+  std::vector<PlacedElement> elements;
+  std::vector<Channel> channels;
+  std::vector<int> restless;
+
+  int body_count() const { return static_cast<int>(bodies.size()) - 1; }
+  // Whether errors are removed by projection after the step, and not by a bias within it.
+  bool projects() const { return method.options.tolerance.has_value(); }
+  bool locates_impacts() const { return colliders.settings.impacts == ImpactHandling::locate; }
+};
+
+// Also gives the motion at t = 0, and says what it had to change in it. Throws SceneError.
+Model build_model(const Scene& scene, const ResolvedMethod& method, Motion& start, std::vector<std::string>& warnings);
+
+}  // namespace physim

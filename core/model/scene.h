@@ -1,0 +1,43 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/bodies/body_spec.h"
+#include "core/contacts/contact_settings.h"
+#include "core/forces/force_spec.h"
+#include "core/integrators/integrator_settings.h"
+#include "core/joints/joint_spec.h"
+#include "core/solvers/solver_settings.h"
+#include "core/vehicles/vehicle_spec.h"
+
+namespace physim {
+
+// An island falls asleep when all its bodies have stayed below both thresholds for `time`. They apply to a body's
+// fastest point, and scale with its radius r.
+struct SleepSettings {
+  bool enabled = false;
+  double speed = 0.01;         // in units of sqrt(|gravity| r), with 9.81 m/s^2 where there is no gravity
+  double acceleration = 0.02;  // in units of that gravity
+  double time = 0.5;           // s
+};
+
+// All that decides a simulation's results, as plain values. Units are SI and radians.
+struct Scene {
+  double dt = 1e-3;
+  Vec3 gravity{0, -9.81, 0};
+  bool planar = false;
+  IntegratorSettings integrator;
+  SolverSettings solver;
+  CollisionSettings collision;
+  SleepSettings sleep;
+  AirSpec air;
+  std::vector<Material> materials{Material{}};  // the first is every body's default
+  std::vector<MaterialPair> material_pairs;
+  std::vector<BodySpec> bodies;
+  std::vector<JointSpec> joints;
+  std::vector<ForceSpec> forces;
+  std::vector<VehicleSpec> vehicles;
+};
+
+}  // namespace physim

@@ -1,0 +1,69 @@
+#include "core/schemes/scheme.h"
+
+#include <cassert>
+
+namespace physim {
+namespace {
+
+struct FirstBody {
+  int index = -1;
+
+  void merge(const FirstBody& other) { index = index < 0 ? other.index : index; }
+};
+
+}  // namespace
+
+Scheme::Scheme(World& world, Constraints& constraints)
+    : world_(world),
+      model_(world.model),
+      constraints_(constraints),
+      free_accelerations_(model_.has_restitution ? model_.bodies.size() : 0),
+      jointed_(model_.bodies.size()) {
+  for (const Joint& joint : model_.joints) jointed_[joint.a] = jointed_[joint.b] = 1;
+}
+
+void Scheme::advance(double length, bool rebound) {
+  // The impulses of a very short span are mostly corrections, which must not be scaled up as forces are.
+  constexpr double most_scaling = 10;
+  assert(length > 0 && length <= model_.dt);
+  const TimeSpan span{world_.state.time, length};
+  const bool is_short = length != model_.dt;
+  rebound = rebound && model_.has_restitution && !constraints_.set.contacts.empty();
+  if (rebound) find_free_accelerations();
+  if (is_short) constraints_.scale_warm_start(length / model_.dt);
+  move(span);
+  update_poses(span);
+  if (constraints_.empty()) return;
+  project(span, rebound ? free_accelerations_ : std::span<const Vec3>{});
+  if (is_short) constraints_.scale_warm_start(std::min(model_.dt / length, most_scaling));
+}
+
+// A jointed body does not follow the applied forces freely, so its rebound is given no credit for them.
+void Scheme::find_free_accelerations() {
+  world_.for_moving(
+      [&](int i) { free_accelerations_[i] = jointed_[i] != 0 ? Vec3{} : world_.forces.acceleration(world_.loads, i); });
+}
+
+void Scheme::update_poses(const TimeSpan& span) {
+  Motion& motion = world_.state.motion;
+  world_.prescribe(motion, span.end());
+  const FirstBody lost =
+      reduce<FirstBody>(world_.pool, world_.moving.size(), body_grain, [&](std::size_t item, FirstBody& first) {
+        const int i = world_.moving[item];
+        if (model_.integrator.renormalize) motion.renormalize(i);
+        world_.poses.update(model_.bodies[i], motion, i);
+        const Kinematics& pose = world_.poses.kinematics[i];
+        if (!std::isfinite(length_squared(pose.center) + length_squared(pose.velocity) +
+                           length_squared(pose.angular_velocity) + trace(pose.rotation))) {
+          first.merge({i});
+        }
+      });
+  if (lost.index >= 0) world_.diverge(lost.index, "motion");
+  constraints_.for_joints([&](const Joint& joint, JointMemory& memory, std::size_t) {
+    update_frames(joint, world_.poses, memory.frames);
+    count_turns(joint, world_.poses, span.length, memory);
+  });
+  world_.clock.lap(Phase::integrating);
+}
+
+}  // namespace physim

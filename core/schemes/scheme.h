@@ -1,0 +1,53 @@
+#pragma once
+
+#include <memory>
+
+#include "core/dynamics/constraints.h"
+
+namespace physim {
+
+// A way of taking a span of time in which the listed constraints hold. Each is one file, with its own scratch.
+class Scheme {
+ public:
+  Scheme(World& world, Constraints& constraints);
+  virtual ~Scheme() = default;
+
+  // From the state, whose loads must be up to date, and are stale afterwards. With `rebound`, what arrives in this span
+  // bounces at its end.
+  void advance(double length, bool rebound);
+  // The list on which a span's forces are solved, for the profile.
+  virtual const Constraints& main_solve() const { return constraints_; }
+
+ protected:
+  // Advances the state's motion, and books the work. It need not keep the poses up to date.
+  virtual void move(const TimeSpan& span) = 0;
+  // Brings the result back onto the constraints. `free_accelerations` are as in Settling.
+  virtual void project(const TimeSpan& span, std::span<const Vec3> free_accelerations) = 0;
+
+  World& world_;
+  const Model& model_;
+  Constraints& constraints_;
+
+ private:
+  void find_free_accelerations();
+  void update_poses(const TimeSpan& span);
+
+  std::vector<Vec3> free_accelerations_;
+  std::vector<std::uint8_t> jointed_;
+};
+
+using MakeScheme = std::unique_ptr<Scheme> (*)(World& world, Constraints& constraints);
+
+template <class Derived, auto... arguments>
+std::unique_ptr<Scheme> make_scheme(World& world, Constraints& constraints) {
+  return std::make_unique<Derived>(world, constraints, arguments...);
+}
+
+// An integrator's entry in the catalog. Its file defines one, named after its IntegratorType with `_integrator` added.
+struct Integrator {
+  std::string_view summary;
+  int order = 1;
+  MakeScheme make = nullptr;
+};
+
+}  // namespace physim

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "core/contacts/contact_cache.h"
+#include "core/model/model.h"
+
+namespace physim {
+
+struct Sleeper {
+  static constexpr int awake = -1;
+
+  double rest_time = 0;  // s below the thresholds
+  int group = awake;     // the lowest body of the island with which it fell asleep
+  Wrench load;           // of the force elements at that time
+};
+
+// All that affects the next step. It is a plain value: a copy is a point to which a run can go back.
+struct State {
+  std::uint64_t step_count = 0;
+  double time = 0, last_step = 0;  // s; the latter is the last step's length
+  Motion motion;
+  std::vector<JointMemory> joints;
+  ContactCache contacts;
+  std::vector<Sleeper> sleepers;  // by body; empty unless sleeping is on
+  Ledger ledger;
+  SolveStats solves;  // the worst of the step under way
+};
+
+State starting_state(const Model& model, Motion start);
+
+}  // namespace physim
