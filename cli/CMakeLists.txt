@@ -2,8 +2,7 @@ find_package(CLI11 REQUIRED)
 
 file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS *.cpp)
 add_executable(physim ${cli_sources})
-compile_by_folder(physim)
-precompile(physim REUSE_FROM physim_io)
+compile_as_cold_code(physim *.cpp)
 target_link_libraries(physim PRIVATE physim_run CLI11::CLI11)
 
 # The program carries the scripts behind `physim plot`, so that it plots wherever it is put.
@@ -16,4 +15,4 @@ foreach(script ${plot_scripts})
   string(APPEND plot_entries "Script{\"${name}\", R\"python(${text})python\"},\n")
 endforeach()
 file(CONFIGURE OUTPUT plot_scripts.inc CONTENT "@plot_entries@" @ONLY)
-set_source_files_properties(plot/plotting.cpp PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(physim PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -6,6 +6,8 @@ find_library(YAML_CPP_LIBRARY NAMES libyaml-cpp.a yaml-cpp REQUIRED)
 file(GLOB_RECURSE io_sources CONFIGURE_DEPENDS *.cpp)
 add_library(physim_io STATIC ${io_sources})
 compile_by_folder(physim_io)
+# Every user of the JSON library is among these, since its templates take longer to compile than most folders.
+compile_as_cold_code(physim_io diff/*.cpp export/*.cpp tables/*.cpp text/*.cpp scenario/json_schema.cpp)
 precompile(physim_io PRIVATE ${standard_headers} <filesystem> <fstream> <set> <unordered_map>)
 target_include_directories(physim_io SYSTEM PUBLIC ${HDF5_INCLUDE_DIRS})
 target_link_libraries(physim_io PUBLIC physim_core fmt::fmt Threads::Threads)

@@ -13,7 +13,7 @@
 namespace physim {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using JsonTree = nlohmann::ordered_json;
 
 constexpr std::uint64_t max_buffer_bytes = std::uint64_t{2} << 30;
 constexpr int float_type = 5126, index_type = 5125, vertex_target = 34962, index_target = 34963;
@@ -85,21 +85,22 @@ Motion read_motion(const ResultReader& result, const ExportRequest& request) {
 class Document {
  public:
   Document(const DrawnScene& drawn, const std::string& name) : drawn_(drawn), name_(name) {
-    root_["asset"] = Json::object({{"generator", "physim export"}, {"version", "2.0"}});
+    root_["asset"] = JsonTree::object({{"generator", "physim export"}, {"version", "2.0"}});
     for (const DrawnBody& body : drawn.bodies) add_node(body);
   }
 
   void animate(Motion motion) {
-    Json animation = Json::object({{"name", name_}});
+    JsonTree animation = JsonTree::object({{"name", name_}});
     std::optional<std::size_t> times;
     for (std::size_t node = 0; node < drawn_.bodies.size() && !motion.times.empty(); ++node) {
       if (!drawn_.bodies[node].recorded) continue;
       if (!times) times = add_floats(motion.times, 1, 0, true);
       const Track track = std::move(motion.tracks[*drawn_.bodies[node].recorded]);
       const auto add_channel = [&](const char* path, std::size_t values) {
-        const std::size_t sampler = push(animation["samplers"], Json::object({{"input", *times}, {"output", values}}));
+        const std::size_t sampler =
+            push(animation["samplers"], JsonTree::object({{"input", *times}, {"output", values}}));
         push(animation["channels"],
-             Json::object({{"sampler", sampler}, {"target", Json::object({{"node", node}, {"path", path}})}}));
+             JsonTree::object({{"sampler", sampler}, {"target", JsonTree::object({{"node", node}, {"path", path}})}}));
       };
       add_channel("translation", add_floats(track.translations, 3));
       add_channel("rotation", add_floats(track.rotations, 4));
@@ -108,11 +109,11 @@ class Document {
   }
 
   void save(const std::filesystem::path& output) {
-    Json scene = Json::object({{"name", name_}});
+    JsonTree scene = JsonTree::object({{"name", name_}});
     for (std::size_t node = 0; node < drawn_.bodies.size(); ++node) push(scene["nodes"], node);
     root_["scene"] = push(root_["scenes"], std::move(scene));
-    if (!buffer_.empty()) push(root_["buffers"], Json::object({{"byteLength", buffer_.size()}}));
-    std::string text = root_.dump(-1, ' ', false, Json::error_handler_t::replace);
+    if (!buffer_.empty()) push(root_["buffers"], JsonTree::object({{"byteLength", buffer_.size()}}));
+    std::string text = root_.dump(-1, ' ', false, JsonTree::error_handler_t::replace);
     text.resize((text.size() + 3) / 4 * 4, ' ');
     const std::size_t size = 20 + text.size() + (buffer_.empty() ? 0 : 8 + buffer_.size());
     if (size > UINT32_MAX) throw FileError(output, "glTF holds at most 4 GB; thin the frames with --every");
@@ -127,21 +128,22 @@ class Document {
   }
 
  private:
-  static std::size_t push(Json& list, Json item) {
+  static std::size_t push(JsonTree& list, JsonTree item) {
     list.push_back(std::move(item));
     return list.size() - 1;
   }
 
   // A target of 0 is none, as for animation data.
   std::size_t add_accessor(std::string_view bytes, int component_type, std::size_t width, int target) {
-    Json view = Json::object({{"buffer", 0}, {"byteOffset", buffer_.size()}, {"byteLength", bytes.size()}});
+    JsonTree view = JsonTree::object({{"buffer", 0}, {"byteOffset", buffer_.size()}, {"byteLength", bytes.size()}});
     if (target != 0) view["target"] = target;
     buffer_ += bytes;
     const std::size_t view_index = push(root_["bufferViews"], std::move(view));
-    return push(root_["accessors"], Json::object({{"bufferView", view_index},
-                                                  {"componentType", component_type},
-                                                  {"count", bytes.size() / (4 * width)},
-                                                  {"type", width == 1 ? "SCALAR" : "VEC" + std::to_string(width)}}));
+    return push(root_["accessors"],
+                JsonTree::object({{"bufferView", view_index},
+                                  {"componentType", component_type},
+                                  {"count", bytes.size() / (4 * width)},
+                                  {"type", width == 1 ? "SCALAR" : "VEC" + std::to_string(width)}}));
   }
 
   std::size_t add_floats(const std::vector<float>& values, std::size_t width, int target = 0, bool bounds = false) {
@@ -158,8 +160,8 @@ class Document {
     return index;
   }
 
-  const Json& geometry(std::size_t index) {
-    Json& primitive = geometries_[index];
+  const JsonTree& geometry(std::size_t index) {
+    JsonTree& primitive = geometries_[index];
     if (primitive.is_null()) {
       const RenderMesh& surface = drawn_.surfaces[index];
       primitive["attributes"]["POSITION"] = add_floats(flattened(surface.points), 3, vertex_target, true);
@@ -174,12 +176,13 @@ class Document {
     const auto [entry, is_new] = materials_.emplace(std::tuple(colour, body.ghost, body.container), materials_.size());
     if (is_new) {
       const auto [red, green, blue] = body.recorded ? body_colours[colour] : scenery_colour;
-      const Json look = Json::object({{"baseColorFactor", Json::array({red, green, blue, body.ghost ? 0.3 : 1.0})},
-                                      {"metallicFactor", 0.0},
-                                      {"roughnessFactor", 0.6}});
-      push(root_["materials"], Json::object({{"pbrMetallicRoughness", look},
-                                             {"alphaMode", body.ghost ? "BLEND" : "OPAQUE"},
-                                             {"doubleSided", !body.container}}));
+      const JsonTree look =
+          JsonTree::object({{"baseColorFactor", JsonTree::array({red, green, blue, body.ghost ? 0.3 : 1.0})},
+                            {"metallicFactor", 0.0},
+                            {"roughnessFactor", 0.6}});
+      push(root_["materials"], JsonTree::object({{"pbrMetallicRoughness", look},
+                                                 {"alphaMode", body.ghost ? "BLEND" : "OPAQUE"},
+                                                 {"doubleSided", !body.container}}));
     }
     return entry->second;
   }
@@ -188,9 +191,9 @@ class Document {
     const std::size_t look = material(body);
     const auto [entry, is_new] = meshes_.emplace(std::pair(body.surface, look), meshes_.size());
     if (is_new) {
-      Json primitive = geometry(body.surface);
+      JsonTree primitive = geometry(body.surface);
       primitive["material"] = look;
-      push(root_["meshes"], Json::object({{"primitives", Json::array({primitive})}}));
+      push(root_["meshes"], JsonTree::object({{"primitives", JsonTree::array({primitive})}}));
     }
     return entry->second;
   }
@@ -198,17 +201,17 @@ class Document {
   void add_node(const DrawnBody& body) {
     const Vec3& p = body.position;
     const Quat& q = body.orientation;
-    Json node = Json::object({{"name", body.name},
-                              {"translation", Json::array({p.x, p.y, p.z})},
-                              {"rotation", Json::array({q.x, q.y, q.z, q.w})}});
+    JsonTree node = JsonTree::object({{"name", body.name},
+                                      {"translation", JsonTree::array({p.x, p.y, p.z})},
+                                      {"rotation", JsonTree::array({q.x, q.y, q.z, q.w})}});
     if (!drawn_.surfaces[body.surface].triangles.empty()) node["mesh"] = mesh(body);
     push(root_["nodes"], std::move(node));
   }
 
   const DrawnScene& drawn_;
   std::string name_, buffer_;
-  Json root_;
-  std::map<std::size_t, Json> geometries_;
+  JsonTree root_;
+  std::map<std::size_t, JsonTree> geometries_;
   std::map<std::tuple<std::size_t, bool, bool>, std::size_t> materials_;
   std::map<std::pair<std::size_t, std::size_t>, std::size_t> meshes_;
 };

@@ -9,7 +9,7 @@
 namespace physim {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using JsonTree = nlohmann::ordered_json;
 using language::Key;
 using language::Type;
 using Kind = Type::Kind;
@@ -17,15 +17,15 @@ using Kind = Type::Kind;
 // JSON Schema draft 7, which editors know best. A type with a title is defined once, so that it may contain itself.
 class SchemaWriter {
  public:
-  Json write() {
-    Json schema{{"$schema", "http://json-schema.org/draft-07/schema#"}, {"title", "physim scenario"}};
+  JsonTree write() {
+    JsonTree schema{{"$schema", "http://json-schema.org/draft-07/schema#"}, {"title", "physim scenario"}};
     schema.update(of_map(*keys::scenario_type()));
     schema["definitions"] = definitions_;
     return schema;
   }
 
  private:
-  Json of(const Type& declared) {
+  JsonTree of(const Type& declared) {
     const Type& type = declared.followed();
     switch (type.kind) {
       case Kind::number:
@@ -43,74 +43,76 @@ class SchemaWriter {
       case Kind::variant:
         return type.title.empty() ? of_map(type) : reference_to(type);
       case Kind::either: {
-        Json options = Json::array();
+        JsonTree options = JsonTree::array();
         for (const language::TypeRef& option : type.options) options.push_back(of(*option));
         return {{"anyOf", options}};
       }
       case Kind::anything:
-        return Json::object();
+        return JsonTree::object();
       default:
         return {{"type", {"string", "number"}}};
     }
   }
 
   // A string is an expression.
-  static Json of_number(const Type& type) {
-    Json schema{{"type", {type.kind == Kind::integer ? "integer" : "number", "string"}}};
+  static JsonTree of_number(const Type& type) {
+    JsonTree schema{{"type", {type.kind == Kind::integer ? "integer" : "number", "string"}}};
     if (type.range.low > -infinity) schema[type.range.excludes_low ? "exclusiveMinimum" : "minimum"] = type.range.low;
     if (type.range.high < infinity) schema["maximum"] = type.range.high;
     return schema;
   }
 
-  Json of_list(const Type& type) {
-    Json schema{{"type", type.noun.empty() ? Json("array") : Json{"array", "null"}}, {"items", of(*type.item)}};
+  JsonTree of_list(const Type& type) {
+    JsonTree schema{{"type", type.noun.empty() ? JsonTree("array") : JsonTree{"array", "null"}},
+                    {"items", of(*type.item)}};
     if (type.least > 0) schema["minItems"] = type.least;
     if (type.least == type.most) schema["maxItems"] = type.most;
     return schema;
   }
 
-  Json of_key(const Key& key) {
-    Json schema = of(*key.type);
-    if (schema.contains("$ref")) schema = {{"allOf", Json::array({schema})}};  // whatever stands beside $ref is ignored
+  JsonTree of_key(const Key& key) {
+    JsonTree schema = of(*key.type);
+    if (schema.contains("$ref"))
+      schema = {{"allOf", JsonTree::array({schema})}};  // whatever stands beside $ref is ignored
     schema["description"] = key.summary;
-    const Json fallback = Json::parse(key.fallback, nullptr, false);
+    const JsonTree fallback = JsonTree::parse(key.fallback, nullptr, false);
     if (!fallback.is_discarded()) schema["default"] = fallback;
     if (key.type->kind == Kind::word && key.fallback != language::required && !key.fallback.empty())
       schema["default"] = key.fallback;
     return schema;
   }
 
-  Json of_map(const Type& type) {
-    Json schema{{"type", "object"}, {"additionalProperties", false}};
+  JsonTree of_map(const Type& type) {
+    JsonTree schema{{"type", "object"}, {"additionalProperties", false}};
     const auto needs = [](std::initializer_list<std::string_view> names) {
-      return Json{{"required", std::vector(names)}};
+      return JsonTree{{"required", std::vector(names)}};
     };
     for (const Key& key : type.keys) {
       schema["properties"][std::string(key.name)] = of_key(key);
       const bool is_required = key.fallback == language::required;
       if (is_required && key.excludes.empty()) schema["required"].push_back(key.name);
       if (key.excludes.empty() || key.excludes < key.name) continue;
-      schema["allOf"].push_back(is_required ? Json{{"oneOf", {needs({key.name}), needs({key.excludes})}}}
-                                            : Json{{"not", needs({key.name, key.excludes})}});
+      schema["allOf"].push_back(is_required ? JsonTree{{"oneOf", {needs({key.name}), needs({key.excludes})}}}
+                                            : JsonTree{{"not", needs({key.name, key.excludes})}});
     }
     return schema;
   }
 
-  Json of_variant(const Type& type) {
-    Json schema{{"type", "object"}, {"required", {"type"}}, {"properties", {{"type", of_key(type.keys[0])}}}};
+  JsonTree of_variant(const Type& type) {
+    JsonTree schema{{"type", "object"}, {"required", {"type"}}, {"properties", {{"type", of_key(type.keys[0])}}}};
     for (const language::TypeRef& option : type.options) {
-      const Json condition{{"required", {"type"}}, {"properties", {{"type", {{"const", option->title}}}}}};
+      const JsonTree condition{{"required", {"type"}}, {"properties", {{"type", {{"const", option->title}}}}}};
       schema["allOf"].push_back({{"if", condition}, {"then", of_map(*option)}});
     }
     return schema;
   }
 
-  Json reference_to(const Type& type) {
+  JsonTree reference_to(const Type& type) {
     std::string name(type.title);
     std::replace(name.begin(), name.end(), ' ', '_');
     if (!definitions_.contains(name)) {
       definitions_[name] = nullptr;
-      Json schema = type.kind == Kind::variant ? of_variant(type) : of_map(type);
+      JsonTree schema = type.kind == Kind::variant ? of_variant(type) : of_map(type);
       if (type.word_is_type)
         schema = {{"if", {{"type", "string"}}}, {"then", of(*type.keys[0].type)}, {"else", schema}};
       definitions_[name] = schema;
@@ -118,7 +120,7 @@ class SchemaWriter {
     return {{"$ref", "#/definitions/" + name}};
   }
 
-  Json definitions_ = Json::object();
+  JsonTree definitions_ = JsonTree::object();
 };
 
 }  // namespace

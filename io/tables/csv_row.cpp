@@ -1,11 +1,10 @@
 #include "io/tables/csv_row.h"
 
 #include <csv.h>
-#include <fmt/format.h>  // with core.h alone, format_to does not link under clang++
+#include <fmt/core.h>
 
 #include <charconv>
 #include <cmath>
-#include <iterator>
 
 namespace physim {
 namespace {
@@ -41,7 +40,7 @@ CsvRow& CsvRow::text(std::string_view text) {
 
 CsvRow& CsvRow::number(double value) {
   separate();
-  fmt::format_to(std::back_inserter(cells_), "{}", value);
+  cells_ += fmt::format("{}", value);
   return *this;
 }
 

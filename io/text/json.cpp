@@ -5,16 +5,16 @@
 namespace physim {
 namespace {
 
-using Value = nlohmann::ordered_json;
+using JsonTree = nlohmann::ordered_json;
 
 }  // namespace
 
-Json::Json() : value_(std::make_unique<Value>()) {}
-Json::Json(bool value) : value_(std::make_unique<Value>(value)) {}
-Json::Json(double value) : value_(std::make_unique<Value>(value)) {}
-Json::Json(std::int64_t value) : value_(std::make_unique<Value>(value)) {}
-Json::Json(std::string_view text) : value_(std::make_unique<Value>(std::string(text))) {}
-Json::Json(const Json& other) : value_(std::make_unique<Value>(*other.value_)) {}
+Json::Json() : value_(std::make_unique<JsonTree>()) {}
+Json::Json(bool value) : value_(std::make_unique<JsonTree>(value)) {}
+Json::Json(double value) : value_(std::make_unique<JsonTree>(value)) {}
+Json::Json(std::int64_t value) : value_(std::make_unique<JsonTree>(value)) {}
+Json::Json(std::string_view text) : value_(std::make_unique<JsonTree>(std::string(text))) {}
+Json::Json(const Json& other) : value_(std::make_unique<JsonTree>(*other.value_)) {}
 Json::~Json() = default;
 
 Json& Json::operator=(const Json& other) {
@@ -24,13 +24,13 @@ Json& Json::operator=(const Json& other) {
 
 Json Json::object() {
   Json json;
-  *json.value_ = Value::object();
+  *json.value_ = JsonTree::object();
   return json;
 }
 
 Json Json::array() {
   Json json;
-  *json.value_ = Value::array();
+  *json.value_ = JsonTree::array();
   return json;
 }
 
@@ -45,6 +45,6 @@ Json& Json::push(const Json& value) {
 }
 
 // A file's name need not be valid UTF-8.
-std::string Json::text() const { return value_->dump(2, ' ', false, Value::error_handler_t::replace); }
+std::string Json::text() const { return value_->dump(2, ' ', false, JsonTree::error_handler_t::replace); }
 
 }  // namespace physim
