@@ -2,7 +2,7 @@ find_package(Catch2 REQUIRED)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(test_support STATIC ${support_sources})
-target_link_libraries(test_support PUBLIC physim_core Catch2::Catch2WithMain)
+target_link_libraries(test_support PUBLIC physim_core Catch2::Catch2WithMain fmt::fmt)
 target_compile_options(test_support PUBLIC -O1)
 target_compile_definitions(test_support PUBLIC CATCH_CONFIG_FAST_COMPILE PHYSIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 compile_by_folder(test_support)
