@@ -31,9 +31,9 @@ def sources_of(unit: Path, build: Path) -> list[Path]:
 
 
 def flags_of(command: str) -> Flags:
-    """Those that clang-tidy can use, which a header precompiled by another compiler is not."""
+    """Those that clang-tidy can use, which leaves out the tuning of g++ and its precompiled header."""
     words = shlex.split(command)
-    flags = words[1 : words.index("-o")]
+    flags = [word for word in words[1 : words.index("-o")] if not word.startswith("--param=")]
     return tuple(flags[: flags.index("-Winvalid-pch")] if "-Winvalid-pch" in flags else flags)
 
 

@@ -16,10 +16,10 @@ WAITS = 'for script; do :; done; for i in 0 1; do SLURM_ARRAY_TASK_ID=$i bash "$
 EARLIER_SWEEPS = {"the same": "params.speed=1,2", "another version": "params.speed=5", "foreign": "params.height=1,2,3"}
 
 
-@pytest.fixture(params=EARLIER_SWEEPS.values(), ids=EARLIER_SWEEPS.keys())
+@pytest.fixture(params=list(EARLIER_SWEEPS))
 def earlier(physim: Workspace, request: pytest.FixtureRequest) -> dict[str, bytes]:
-    physim("sweep", physim.save(THROW), "--vary", request.param, "-o", "out")
-    return contents(physim / "out")
+    physim("sweep", physim.save(THROW), "--vary", EARLIER_SWEEPS[request.param], "-o", "out")
+    return dict(contents(physim / "out"))
 
 
 def submit(physim: Workspace, sbatch: str, *flags: str, exits: int = 0) -> None:
