@@ -16,6 +16,7 @@ namespace {
 template <class Table, class Of>
 void whole_state_fields(Table& table, Of& state) {
   table.field("step_count", state.step_count);
+  table.later_field("retaken_steps", state.retaken_steps);
   table.field("time", state.time);
   table.field("last_step", state.last_step);
   table.field("matrices", state.motion.matrices);

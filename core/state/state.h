@@ -15,7 +15,7 @@ struct Sleeper {
 
 // All that affects the next step. It is a plain value: a copy is a point to which a run can go back.
 struct State {
-  std::uint64_t step_count = 0;
+  std::uint64_t step_count = 0, retaken_steps = 0;
   double time = 0, last_step = 0;  // s; the latter is the last step's length
   Motion motion;
   std::vector<JointMemory> joints;
