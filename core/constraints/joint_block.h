@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 #include "core/bodies/kinematics.h"
@@ -8,14 +9,17 @@
 
 namespace physim {
 
+struct SoftModes;
+
 // What acts on a joint's free coordinate, whose velocity u includes the row's bias.
 template <class T>
 struct Drive {
   T min_speed{}, max_speed{};    // the limits keep u between these
   T motor_speed{}, motor_cap{};  // the motor brings u to this speed, with an impulse of at most the cap
   T spring_given{}, spring_stiffness{}, spring_bias{};  // impulse = given - stiffness (u + bias)
-  T lower_gap{}, upper_gap{};                           // for substeps: the room left to each limit,
-  T spring_rate{};                                      // and how spring_bias grows with the coordinate
+  T spring_least{}, spring_most{};  // the bounds on that impulse, for a soft limit, which has no motor
+  T lower_gap{}, upper_gap{};       // for substeps: the room left to each limit,
+  T spring_rate{};                  // and how spring_bias grows with the coordinate
 };
 
 template <class T>
@@ -39,12 +43,13 @@ struct JointImpulses {
 struct JointBlock {
   std::uint8_t form = 0;  // which rows it has: see joints/joint_types.h
   RowCounts counts;
-  bool hard = true;             // substeps add their own stabilisation to the rows of a hard joint,
-  double error_rate = 0;        // and error_rate x error to the bias of any other
-  bool rows_are_given = false;  // the equality rows are no constraints, and take the impulses `given`
-  double size = 0;              // m: makes an angle comparable with a length
-  double max_impulse = 0;       // on capped rows, all three together
-  double residual = 0;          // m/s, left by the last sweep
+  const SoftModes* modes = nullptr;  // if any, they give the rows: see joints/soft_modes.h
+  bool hard = true;                  // substeps add their own stabilisation to the rows of a hard joint,
+  double error_rate = 0;             // and error_rate x error to the bias of any other
+  bool rows_are_given = false;       // the equality rows are no constraints, and take the impulses `given`
+  double size = 0;                   // m: makes an angle comparable with a length
+  double max_impulse = 0;            // on capped rows, all three together
+  double residual = 0;               // m/s, left by the last sweep
   JointFrames<double> frames;
   double bias[max_joint_rows]{}, compliance[max_joint_rows]{}, given[max_joint_rows]{};
   JointImpulses impulses;  // the first guess, and then the answer
@@ -52,6 +57,8 @@ struct JointBlock {
   JointImpulses total_by_row;
   Drive<double> drive;
 };
+
+using JointRows = std::array<Row<double>, max_joint_rows>;
 
 inline double row_velocity(const Row<double>& row, const Twist& a, const Twist& b) {
   return dot(row.linear, b.linear - a.linear) + dot(row.angular_b, b.angular) - dot(row.angular_a, a.angular);

@@ -22,6 +22,7 @@ namespace physim {
 // velocity + bias + compliance x impulse = 0. With a `rate`, the bias grows by that for each unit of stretch.
 struct SpringRow {
   double bias = 0, compliance = 0, rate = 0, given = 0;
+  double unresolved = 0;  // the share in which the law takes it as a rigid row, which needs the law's offset
 
   bool is_implicit() const { return compliance > 0; }
 };
@@ -35,36 +36,56 @@ inline double servo_gain(double error, double braking, double step) {
 
 template <class Law>
 SpringRow spring_row(const LinearSpring& spring, double stretch, double velocity, const Law& law) {
-  return spring.stiffness == 0 && spring.damping == 0 ? SpringRow{} : law.spring(spring, stretch, velocity);
+  return spring.acts() ? law.spring(spring, stretch, velocity) : SpringRow{};
 }
 
 template <class Law>
-void set_path_biases(const JointExtras& extras, JointBlock& block, const JointReading& start, const JointReading& now,
+void set_path_biases(const JointExtras& extras, JointMemory& block, const JointReading& start, const JointReading& now,
                      const Law& law) {
   const auto first_three = [](const double* x) { return Vec3{x[0], x[1], x[2]}; };
   block.max_impulse = law.motor_cap(extras.max_force, length(first_three(block.total_by_row.equality)));
   Vec3 velocity = first_three(now.velocity);
   if constexpr (Law::follows_goals) {
     const Vec3 error = first_three(start.error) - extras.path(law.time());
-    velocity = law.path_velocity(extras.path) - servo_gain(length(error), extras.braking, law.step()) * error;
+    velocity = law.path_velocity(extras.path) - servo_gain(length(error), block.braking, law.step()) * error;
   }
   for (int i = 0; i < 3; ++i) block.bias[i] = law.offset(i) - velocity[i];
 }
 
 template <class Law>
-double motor_speed(const JointExtras& extras, double coordinate, double speed, const Law& law) {
+double motor_speed(const JointExtras& extras, double braking, double coordinate, double speed, const Law& law) {
   if constexpr (Law::follows_goals) {
     const MotorSpec& motor = *extras.motor;
     if (!motor.holds_position) return law.goal_velocity(motor.goal);
     const double error = coordinate - motor.goal(law.time());
-    return law.path_velocity(motor.goal) - servo_gain(std::abs(error), extras.braking, law.step()) * error;
+    return law.path_velocity(motor.goal) - servo_gain(std::abs(error), braking, law.step()) * error;
   } else {
     return speed;
   }
 }
 
+// A soft limit is a spring that only pushes. It is stated while it is still slack, so that an implicit one stops a body
+// in the step in which that arrives, and does not first find it deep in the spring.
 template <class Law>
-void set_drive(const JointExtras& extras, JointBlock& block, const JointReading& start, const JointReading& now,
+SpringRow soft_limit_row(const JointExtras& extras, double coordinate, double speed, Drive<double>& drive,
+                         const Law& law) {
+  if constexpr (Law::follows_goals) {
+    const bool is_taut = extras.spring_stretch(coordinate) != 0;
+    const double reached = is_taut ? coordinate : coordinate + law.step() * speed;
+    const bool is_upper = extras.upper - reached < reached - extras.lower;
+    const double limit = is_upper ? extras.upper : extras.lower;
+    if (!std::isfinite(limit)) return {};
+    if (extras.lower < extras.upper) (is_upper ? drive.spring_most : drive.spring_least) = 0;
+    LinearSpring spring = extras.spring;
+    if (!is_taut) spring.damping = 0;
+    return spring_row(spring, coordinate - limit, speed, law);
+  } else {
+    return {};
+  }
+}
+
+template <class Law>
+void set_drive(const JointExtras& extras, JointMemory& block, const JointReading& start, const JointReading& now,
                const Law& law) {
   const int row = block.counts.equalities();
   Drive<double>& drive = block.drive;
@@ -75,33 +96,39 @@ void set_drive(const JointExtras& extras, JointBlock& block, const JointReading&
   drive.min_speed = -law.allowed_speed(drive.lower_gap, so_far.limit > 0);
   drive.max_speed = law.allowed_speed(drive.upper_gap, so_far.limit < 0);
   drive.motor_cap = extras.motor ? law.motor_cap(extras.max_force, std::abs(so_far.motor)) : 0;
-  drive.motor_speed = drive.motor_cap > 0 ? motor_speed(extras, start.error[row], now.velocity[row], law) : 0;
-  const double stretch = extras.spring_stretch(now.error[row]);
-  const bool is_slack = extras.soft_limits && stretch == 0;
-  const SpringRow spring = is_slack ? SpringRow{} : spring_row(extras.spring, stretch, now.velocity[row], law);
-  drive.spring_bias = spring.bias - block.bias[row];
+  drive.motor_speed =
+      drive.motor_cap > 0 ? motor_speed(extras, block.braking, start.error[row], now.velocity[row], law) : 0;
+  drive.spring_least = -infinity;
+  drive.spring_most = infinity;
+  const SpringRow spring =
+      extras.soft_limits ? soft_limit_row(extras, now.error[row], now.velocity[row], drive, law)
+                         : spring_row(extras.spring, extras.spring_stretch(now.error[row]), now.velocity[row], law);
+  block.drive_unresolved = spring.unresolved;
+  drive.spring_bias = spring.bias - (1 - spring.unresolved) * block.bias[row];
   drive.spring_stiffness = spring.is_implicit() ? 1 / spring.compliance : 0;
-  drive.spring_given = spring.given;
+  drive.spring_given = std::clamp(spring.given, drive.spring_least, drive.spring_most);
   drive.spring_rate = spring.rate;
 }
 
 // Rigid rows, limits and servos answer to the errors at the span's `start`, and springs to those `now`.
 template <class Law>
-void set_joint_biases(const Joint& joint, JointBlock& block, const JointReading& start, const JointReading& now,
+void set_joint_biases(const Joint& joint, JointMemory& block, const JointReading& start, const JointReading& now,
                       const Law& law) {
   if (joint.counts.capped) return set_path_biases(*joint.extras, block, start, now, law);
   block.rows_are_given = !block.hard;
+  block.rows_unresolved = 0;
   for (int row = 0; row < joint.counts.equalities(); ++row) {
     if (block.hard) {
       block.bias[row] = law.offset(row) + law.correction(start.error[row]);
       continue;
     }
-    const LinearSpring& soft = joint.counts.is_turn(row) ? joint.extras->about : joint.extras->along;
-    const SpringRow spring = spring_row(soft, now.error[row], now.velocity[row], law);
+    const SpringRow spring = spring_row(joint.extras->row_springs[row], now.error[row], now.velocity[row], law);
+    block.rows_unresolved = std::max(block.rows_unresolved, spring.unresolved);
     if (spring.is_implicit()) block.rows_are_given = false;
     block.given[row] = spring.given;
     block.compliance[row] = spring.compliance;
-    block.bias[row] = spring.rate > 0 ? 0 : spring.bias;  // with a rate, the solver follows the error itself
+    // With a rate, the solver follows the error itself.
+    block.bias[row] = spring.rate > 0 ? 0 : spring.bias + spring.unresolved * law.offset(row);
     if (spring.rate > 0) block.error_rate = spring.rate;
   }
   if (joint.counts.driven) set_drive(*joint.extras, block, start, now, law);

@@ -11,6 +11,11 @@ double JointExtras::spring_stretch(double coordinate) const {
   return coordinate - (soft_limits ? std::clamp(coordinate, lower, upper) : spring_rest);
 }
 
+JointBlock block_of(const Joint& joint) {
+  const SoftModes* modes = joint.extras && joint.extras->modes ? &*joint.extras->modes : nullptr;
+  return {.form = joint.form, .counts = joint.counts, .modes = modes, .hard = joint.is_hard(), .size = joint.size};
+}
+
 void update_frames(const Joint& joint, const Poses& poses, JointFrames<double>& frames) {
   const Kinematics &a = poses.kinematics[joint.a], &b = poses.kinematics[joint.b];
   frames.arm_a = a.rotation * joint.X_AF.position;
@@ -32,13 +37,15 @@ void count_turns(const Joint& joint, const Poses& poses, double dt, JointMemory&
 }
 
 void emit_rows(const JointBlock& block, JointRows& rows) {
+  if (block.modes != nullptr) return write_modal_rows(*block.modes, block.frames, rows.data());
   with_joint_form(block.form, [&]<class Form>(Form) { Form::write(RowWriter(block.frames, rows.data())); });
 }
 
 std::array<double, max_joint_rows> row_curvatures(const JointBlock& block, const Kinematics& a, const Kinematics& b) {
   std::array<double, max_joint_rows> curvatures{};
-  with_joint_form(block.form,
+  with_joint_form(block.modes != nullptr ? block.modes->stated_form : block.form,
                   [&]<class Form>(Form) { Form::write(CurvatureWriter(block.frames, a, b, curvatures.data())); });
+  if (block.modes != nullptr) mix_curvatures(*block.modes, block.frames, curvatures.data());
   return curvatures;
 }
 
@@ -77,7 +84,7 @@ double potential_of(const Joint& joint, const JointMemory& memory) {
     JointRows rows;
     emit_rows(memory, rows);
     for (int i = 0; i < joint.counts.equalities(); ++i) {
-      twice += (joint.counts.is_turn(i) ? extras.about : extras.along).stiffness * rows[i].error * rows[i].error;
+      twice += extras.row_springs[i].stiffness * rows[i].error * rows[i].error;
     }
   }
   return twice / 2;
@@ -101,6 +108,12 @@ MotionSubspace motions_of(const Joint& joint, const JointFrames<double>& frames)
 bool has_finite_goal(const Joint& joint, double time) {
   const JointExtras& extras = *joint.extras;
   return extras.motor ? std::isfinite(extras.motor->goal(time)) : is_finite(extras.path(time));
+}
+
+double distance_from_goal(const Joint& joint, const JointMemory& memory, double time) {
+  const JointExtras& extras = *joint.extras;
+  return extras.motor ? std::abs(coordinate_of(joint, memory) - extras.motor->goal(time))
+                      : length(memory.frames.offset - extras.path(time));
 }
 
 bool is_commanded(const Joint& joint, double time, double dt) {

@@ -6,18 +6,30 @@
 #include "core/bodies/poses.h"
 #include "core/constraints/joint_block.h"
 #include "core/joints/joint_spec.h"
+#include "core/joints/soft_modes.h"
 
 // What any joint can be asked. Each type answers from its own file in types/.
 namespace physim {
 
 struct LinearSpring {
   double stiffness = 0, damping = 0;
+  double rate = 0;  // 1/s: how fast it rings, or its damper stops it, on the inertia that it moves
+
+  bool acts() const { return stiffness != 0 || damping != 0; }
 };
+
+// From 0 for a spring that steps of this length follow well, to 1 for one that is rigid to them. It passes a half at
+// one radian in a step, and falls so steeply below that a spring with 20 steps in its period has 1e-4.
+inline double unresolved_share(double rate, double step) {
+  const double turn = rate * step, squared = turn * turn, fourth = squared * squared;
+  return 1 - 1 / (1 + fourth * fourth);
+}
 
 // What most joints do not have: anything that stores energy, does work or limits the motion.
 struct JointExtras {
   bool soft = false;
-  LinearSpring along, about;  // a soft joint's, on its lengths and on its turns
+  LinearSpring row_springs[max_joint_rows];  // a soft joint's, on its equality rows
+  std::optional<SoftModes> modes;            // of a soft joint that resists turning
   double lower = -infinity, upper = infinity;
   bool soft_limits = false;  // `spring` acts beyond the limits, in their place
   LinearSpring spring;
@@ -25,7 +37,6 @@ struct JointExtras {
   std::optional<MotorSpec> motor;
   TimeVector path;  // that capped rows follow
   double max_force = 0;
-  double braking = 0;  // the deceleration that max_force can be relied on to give
 
   // How far `spring` is from its rest.
   double spring_stretch(double coordinate) const;
@@ -42,9 +53,11 @@ struct Joint {
   Transform X_AF, X_BG;         // its frame F in body a and G in body b, measured from their centres of mass
   double rest = 0;              // see JointFrames
   double origin = 0;            // what is subtracted to make the coordinate 0 at the start
-  std::unique_ptr<const JointExtras> extras;
+  std::unique_ptr<JointExtras> extras;
 
   bool is_hard() const { return !counts.capped && !(extras && extras->soft); }
+  // Whether it has a place to go to, and some force to get there with.
+  bool is_servo() const { return extras && extras->max_force > 0 && (counts.capped || extras->motor->holds_position); }
   // m: makes a row's error a length.
   double unit_of(int row) const { return counts.is_turn(row) ? size : 1; }
 };
@@ -52,6 +65,9 @@ struct Joint {
 // What a joint keeps from step to step.
 struct JointMemory : JointBlock {
   double rough_angle = 0;  // of an angle coordinate, within 0.1 rad: enough to count its whole turns
+  double braking = 0;      // m/s^2 or rad/s^2: the deceleration that a servo counts on, or 0 until that is found
+  // The unresolved_share with which the last solve took the springs of the equality rows, and that of the drive.
+  double rows_unresolved = 0, drive_unresolved = 0;
 };
 
 // Each row's error and its rate of change. A driven row's error is the joint's coordinate.
@@ -70,12 +86,13 @@ struct JointMotion {
 // Throws a SceneError with a path below the joint.
 Joint make_joint(const JointSpec& spec, std::span<const Body> bodies, const Poses& start);
 
+// With no frames yet.
+JointBlock block_of(const Joint& joint);
 void update_frames(const Joint& joint, const Poses& poses, JointFrames<double>& frames);
 // After a step of length dt, with the frames updated.
 void count_turns(const Joint& joint, const Poses& poses, double dt, JointMemory& memory);
 
 // All that follows is at the frames in the block.
-using JointRows = std::array<Row<double>, max_joint_rows>;
 void emit_rows(const JointBlock& block, JointRows& rows);
 // Each row's (dJ/dt) v.
 std::array<double, max_joint_rows> row_curvatures(const JointBlock& block, const Kinematics& a, const Kinematics& b);
@@ -96,6 +113,8 @@ MotionSubspace motions_of(const Joint& joint, const JointFrames<double>& frames)
 
 // For a joint with extras.
 bool has_finite_goal(const Joint& joint, double time);
+// m or rad, for a servo.
+double distance_from_goal(const Joint& joint, const JointMemory& memory, double time);
 // Whether a motor or path asks for any motion in the step.
 bool is_commanded(const Joint& joint, double time, double dt);
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cassert>
 
 #include "core/joints/joint_types.h"
 
@@ -100,7 +101,7 @@ void JointBuilder::set_axes(const Vec3& z_of_a, const Vec3& z_of_b) {
   joint.X_BG.rotation = transposed_times(b_.rotation, axes_about(z_of_b));
 }
 
-void JointBuilder::add_drive(const std::optional<Vec3>& about) {
+void JointBuilder::add_drive() {
   driven = asks_for_drive();
   require_within_limits(0, 0);
   if (spec.spring) {
@@ -108,50 +109,36 @@ void JointBuilder::add_drive(const std::optional<Vec3>& about) {
     extras.spring_rest = spec.spring->rest;
   }
   extras.motor = spec.motor;
-  if (spec.motor) limit_force(spec.motor->max_force, about);
+  if (spec.motor) extras.max_force = spec.motor->max_force;
 }
 
-// Only the joint's own bodies are counted, so half of the deceleration is relied on.
-void JointBuilder::limit_force(double max_force, const std::optional<Vec3>& about) {
-  const auto mobility = [&](const Body& body, const Kinematics& at) {
-    if (!body.is_dynamic()) return 0.0;
-    if (!about) return body.inverse_mass;
-    const double inertia = dot(*about, inertia_times(body, at.rotation, *about)) +
-                           body.mass * length_squared(cross(*about, at.center - anchor_b_));
-    return inertia > 0 ? 1 / inertia : 0;
-  };
-  const double sum = mobility(body_a_, a_) + mobility(body_b_, b_);
-  extras.max_force = max_force;
-  extras.braking = sum > 0 ? max_force * sum / 2 : 0;
-}
-
-// k = m w^2 and c = 2 zeta m w. On lengths, m is the two bodies' reduced mass, or for a joint of one row the mass felt
-// along it; on turns, it is the reduced inertia, averaged over the constrained axes.
+// k = m w^2 and c = 2 zeta m w. A joint that resists turning has an m for each of its modes. For any other, m is the
+// two bodies' reduced mass, or for a joint of one row the mass felt along it.
 void JointBuilder::soften() {
-  JointBlock block{.form = joint.form};
-  JointRows rows;
+  JointBlock block = block_of(joint);
   update_frames(joint, start_, block.frames);
-  emit_rows(block, rows);
   const InverseMass &of_a = start_.inverse_masses[joint.a], &of_b = start_.inverse_masses[joint.b];
-  const auto turning = [&](const Row<double>& row) {
-    return dot(row.angular_a, of_a.angular * row.angular_a) + dot(row.angular_b, of_b.angular * row.angular_b);
-  };
+  RowMobilities mobilities;
+  mobilities.fill(body_a_.inverse_mass + body_b_.inverse_mass);
+  if (joint.counts.turn > 0) {
+    extras.modes = find_soft_modes(block, of_a, of_b, mobilities);
+    assert(!driven || joint.counts.all() == max_joint_rows);  // where ModalForm has its driven row
+    joint.form = static_cast<std::uint8_t>(stated_form_count + (driven ? 1 : 0));
+  } else if (joint.counts.all() == 1) {
+    JointRows rows;
+    emit_rows(block, rows);
+    const Row<double>& row = rows[0];
+    mobilities[0] +=
+        dot(row.angular_a, of_a.angular * row.angular_a) + dot(row.angular_b, of_b.angular * row.angular_b);
+  }
   const auto spring_on = [omega = 2 * pi * spec.soft->frequency, zeta = spec.soft->damping_ratio](double mobility) {
     return mobility > 0 ? LinearSpring{omega * omega / mobility, 2 * zeta * omega / mobility} : LinearSpring{};
   };
-  double about = 0, turns = 0;
-  for (int i = 0; i < joint.counts.equalities(); ++i) {
-    if (!joint.counts.is_turn(i) || !(turning(rows[i]) > 0)) continue;
-    about += turning(rows[i]);
-    ++turns;
-  }
   extras.soft = true;
-  extras.about = spring_on(turns > 0 ? about / turns : 0);
-  extras.along =
-      spring_on(body_a_.inverse_mass + body_b_.inverse_mass + (joint.counts.all() == 1 ? turning(rows[0]) : 0));
+  for (int i = 0; i < joint.counts.equalities(); ++i) extras.row_springs[i] = spring_on(mobilities[i]);
   if (joint.counts.equalities() > 0) return;
   extras.soft_limits = true;  // its limits are all that the joint has
-  extras.spring = extras.along;
+  extras.spring = spring_on(mobilities[0]);
 }
 
 Joint make_joint(const JointSpec& spec, std::span<const Body> bodies, const Poses& start) {

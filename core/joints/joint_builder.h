@@ -22,9 +22,8 @@ class JointBuilder {
 
   // Gives each body's frame its z axis, in the world at the start. Equal axes give equal frames.
   void set_axes(const Vec3& z_of_a, const Vec3& z_of_b);
-  // Takes any limits, motor and spring for a coordinate that starts at 0. `about` is its axis, if it is an angle.
-  void add_drive(const std::optional<Vec3>& about);
-  void limit_force(double max_force, const std::optional<Vec3>& about);
+  // Takes any limits, motor and spring for a coordinate that starts at 0.
+  void add_drive();
 
   const JointSpec& spec;
   Joint joint;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "core/joints/joint_builder.h"
 
 namespace physim {
@@ -36,10 +38,20 @@ struct JointDefaults {
   static Vec3 anchor_velocity(const JointFrames<double>& f, const Kinematics& a, const Kinematics& b) {
     return b.velocity_at(f.arm_b) - a.velocity_at(f.arm_a + f.offset);
   }
-  // rad^2: how far the z axes are from parallel, and how far the frames are turned about them as well.
-  static double tilt_squared(const JointFrames<double>& f) { return length_squared(cross(f.az, f.bz)); }
+  // rad^2: the angle between the z axes, and that of the whole turn from one frame to the other. Both come from the
+  // chord 2 sin(angle / 2), which unlike a sine keeps growing up to half a turn.
+  static double tilt_squared(const JointFrames<double>& f) { return arc_squared(length_squared(f.bz - f.az)); }
   static double turn_squared(const JointFrames<double>& f) {
-    return dot(f.ax, f.by) * dot(f.ax, f.by) + tilt_squared(f);
+    const double on_x = length_squared(f.of_b(FrameAxis::x) - f.ax), on_y = length_squared(f.by - f.of_a(FrameAxis::y));
+    return arc_squared((on_x + on_y + length_squared(f.bz - f.az)) / 2);
+  }
+
+ private:
+  static double arc_squared(double chord_squared) {
+    constexpr double series_limit = 1e-4;  // below it two terms give ten digits, and spare a closed joint the arc sine
+    if (chord_squared < series_limit) return chord_squared * (1 + chord_squared / 12);
+    const double arc = 2 * math::asin(std::min(std::sqrt(chord_squared) / 2, 1.0));
+    return arc * arc;
   }
 };
 

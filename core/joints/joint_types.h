@@ -41,7 +41,15 @@ constexpr int first_joint_form(int type) {
   }
   return form;
 }
-constexpr int joint_form_count = first_joint_form(joint_type_count);
+constexpr int stated_form_count = first_joint_form(joint_type_count);
+// Two more forms, without a drive and with one, serve all soft joints that have modes.
+constexpr int joint_form_count = stated_form_count + 2;
+
+template <bool driven>
+struct ModalForm {
+  static constexpr bool is_modal = true;
+  static constexpr RowCounts counts{.length = max_joint_rows, .driven = driven};
+};
 
 template <int form>
 struct JointForm {
@@ -51,6 +59,7 @@ struct JointForm {
     return last;
   }();
   using Kind = JointKind<static_cast<JointType>(type)>;
+  static constexpr bool is_modal = false;
   static constexpr bool driven = form > first_joint_form(type);
   static constexpr RowCounts counts = [] {
     RowCounts rows{.driven = driven, .capped = Kind::follows_path};
@@ -65,10 +74,10 @@ struct JointForm {
   }
 };
 
-// Calls visit with the JointForm of the given number.
+// Calls visit with the JointForm of the given number, which is below stated_form_count.
 template <int first = 0, class Visit>
 PHYSIM_INLINE auto with_joint_form(int form, const Visit& visit) {
-  if constexpr (first + 1 < joint_form_count) {
+  if constexpr (first + 1 < stated_form_count) {
     if (form != first) return with_joint_form<first + 1>(form, visit);
   }
   return visit(JointForm<first>{});

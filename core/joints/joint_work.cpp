@@ -5,6 +5,25 @@
 namespace physim {
 namespace {
 
+// J: what a damper takes at the speed u. One that acts faster than the step does not see that speed for the whole of
+// dt, and takes no more than its row's impulse does.
+double damper_loss(double damping, double u, double dt, double impulse, double unresolved) {
+  const double loss = damping * u * u * dt;
+  return (1 - unresolved) * loss + unresolved * std::clamp(-impulse * u, 0.0, loss);
+}
+
+// A soft limit only pushes, so on the way back its damper can cancel its spring and no more. One that is rigid to the
+// step stops a body as a rigid limit does.
+void add_work_of_soft_limit(const Joint& joint, const JointMemory& memory, double impulse, double weight, double u,
+                            double dt, Work& work) {
+  const JointExtras& extras = *joint.extras;
+  const double stretch = extras.spring_stretch(coordinate_of(joint, memory)), unresolved = memory.drive_unresolved;
+  double power = stretch == 0 ? 0 : extras.spring.damping * u * u;
+  if (stretch * u < 0 && extras.lower < extras.upper) power = std::min(power, -extras.spring.stiffness * stretch * u);
+  work[WorkSource::damping] -= weight * (1 - unresolved) * power * dt;
+  work[WorkSource::impact] += weight * unresolved * std::min(impulse * u, 0.0);
+}
+
 void add_work_of_extras(const Joint& joint, const JointMemory& memory, const JointImpulses& impulses, double weight,
                         const Twist& a, const Twist& b, double dt, Work& work) {
   const JointExtras& extras = *joint.extras;
@@ -13,16 +32,19 @@ void add_work_of_extras(const Joint& joint, const JointMemory& memory, const Joi
   emit_rows(memory, rows);
   for (int i = 0; i < counts.all(); ++i) {
     const double u = row_velocity(rows[i], a, b);
-    double damping = (counts.is_turn(i) ? extras.about : extras.along).damping;
-    if (i == counts.equalities()) {
-      damping =
-          extras.soft_limits && extras.spring_stretch(coordinate_of(joint, memory)) == 0 ? 0 : extras.spring.damping;
+    double loss = 0;
+    if (counts.capped) {
+      work[WorkSource::motor] += weight * impulses.equality[i] * u;
+    } else if (i < counts.equalities()) {
+      loss = damper_loss(extras.row_springs[i].damping, u, dt, impulses.equality[i], memory.rows_unresolved);
+    } else if (extras.soft_limits) {
+      add_work_of_soft_limit(joint, memory, impulses.drive.spring, weight, u, dt, work);
+    } else {
+      loss = damper_loss(extras.spring.damping, u, dt, impulses.drive.spring, memory.drive_unresolved);
       work[WorkSource::motor] += weight * impulses.drive.motor * u;
       work[WorkSource::impact] += weight * std::min(impulses.drive.limit * u, 0.0);  // undoing an overshoot is no work
-    } else if (counts.capped) {
-      work[WorkSource::motor] += weight * impulses.equality[i] * u;
     }
-    work[WorkSource::damping] -= weight * damping * u * u * dt;
+    work[WorkSource::damping] -= weight * loss;
   }
 }
 

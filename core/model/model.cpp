@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "core/joints/spring_rates.h"
 #include "core/math/errors.h"
 #include "core/vehicles/make_vehicle.h"
 
@@ -42,6 +43,7 @@ class ModelBuilder {
     poses_.inverse_masses.resize(model_.bodies.size());
     for (int i = 0; i < model_.body_count(); ++i) poses_.update(model_.bodies[i], start_, i);
     for (std::size_t i = 0; i < scene_.joints.size(); ++i) below("joints", i, [&] { add_joint(scene_.joints[i]); });
+    find_spring_rates(model_.joints, model_.bodies, poses_, model_.dt);
     std::sort(model_.colliders.joined.begin(), model_.colliders.joined.end());
     add_elements();
     return std::move(model_);

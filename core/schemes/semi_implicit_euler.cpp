@@ -15,11 +15,18 @@ class SemiImplicitEuler final : public ImpulseScheme {
   struct Law : SpanLaw {
     // A row constrains the mean rate along the chord, which keeps a pendulum's energy as SHAKE does.
     double offset(int row) const { return 0.5 * span.length * curvatures[row]; }
-    // impulse = -dt (k (stretch + dt (u1 - u0) / 4) + c u1). As in Newmark's average acceleration method, the quarter
-    // keeps any stiffness stable without damping it.
+    // impulse = -dt (k (stretch + dt (u1 - u0) / 4) + c u1), as in Newmark's average acceleration method, damps
+    // nothing. But it lets a spring that is too fast for the step ring from step to step, until the bodies' turning
+    // feeds that. So such a spring's share takes the stretch at the step's end, stretch + dt u1, as a rigid row does.
+    // Fixed sweeps cannot undo a whole error in one step, and look further ahead.
     SpringRow spring(const LinearSpring& spring, double stretch, double speed) const {
-      const double inertial = spring.stiffness * span.length / 4, sum = inertial + spring.damping;
-      return {(spring.stiffness * stretch - inertial * speed) / sum, 1 / (span.length * sum)};
+      const double unresolved = unresolved_share(spring.rate, gaps.step);
+      const double look_ahead = gaps.baumgarte > 0 ? gaps.step / gaps.baumgarte : gaps.step;
+      const double inertial = (1 - unresolved) * spring.stiffness * span.length / 4;
+      const double sum = inertial + unresolved * spring.stiffness * look_ahead + spring.damping;
+      return {.bias = (spring.stiffness * stretch - inertial * speed) / sum,
+              .compliance = 1 / (span.length * sum),
+              .unresolved = unresolved};
     }
     double motor_cap(double max_force, double /*used*/) const { return max_force * span.length; }
 

@@ -20,7 +20,8 @@ class SoftStep final : public ImpulseScheme {
     // Implicit Euler.
     SpringRow spring(const LinearSpring& spring, double stretch, double /*speed*/) const {
       const double h = span.length / substeps, sum = spring.stiffness * h + spring.damping;
-      return {spring.stiffness * stretch / sum, 1 / (h * sum), spring.stiffness / sum};
+      return {spring.stiffness * stretch / sum, 1 / (h * sum), spring.stiffness / sum, 0,
+              unresolved_share(spring.rate, span.length)};
     }
     double motor_cap(double max_force, double /*used*/) const { return max_force * span.length / substeps; }
 

@@ -5,6 +5,7 @@
 #include <cassert>
 
 #include "core/dynamics/impulses.h"
+#include "core/dynamics/servo_braking.h"
 #include "core/state/save_state.h"
 
 namespace physim {
@@ -155,6 +156,7 @@ void Simulation::Engine::check_goals(double time) const {
 void Simulation::Engine::prepare(double dt) {
   sleep_.wake_disturbed(dt);
   constraints_.list(world);
+  update_servo_braking(world, constraints_);
   world.clock.lap(Phase::listing);
 }
 

@@ -9,6 +9,46 @@ double fastest_point(const Twist& twist, double radius) {
   return length(twist.linear) + length(twist.angular) * radius;
 }
 
+// Of the reference gravity: an acceleration, or a change in a load for its mass, that is only round-off.
+constexpr double round_off_acceleration = 1e-9;
+
+// Adds a step's change in velocity to the body's steady push, and returns whether that goes on. Jitter turns about and
+// settling fades, so both end a push; a steady force, however weak, does not.
+bool follow_push(Sleeper& sleeper, const Twist& change, double radius, double dt, double gravity) {
+  constexpr double steady_factor = 2;  // an acceleration within this factor of the push's mean is the same push
+  const Vec3 linear = change.linear, angular = radius * change.angular;
+  auto& [sum_linear, sum_angular] = sleeper.push_velocity;
+  const double size = std::sqrt(length_squared(linear) + length_squared(angular));
+  const double sum = std::sqrt(length_squared(sum_linear) + length_squared(sum_angular));
+  const double mean = sum > 0 ? sum * dt / sleeper.push_time : 0;
+  const bool is_felt = size > round_off_acceleration * gravity * dt;
+  const bool goes_on = is_felt && steady_factor * (dot(linear, sum_linear) + dot(angular, sum_angular)) >= mean * sum;
+  if (!goes_on) {
+    sleeper.push_time = 0;
+    sleeper.push_velocity = {};
+  }
+  if (!is_felt) return false;
+  sleeper.push_time += dt;
+  sum_linear += linear;
+  sum_angular += angular;
+  return goes_on || size > steady_factor * mean;  // or a stronger one has just begun
+}
+
+// Whether a motor or target is short of its goal, and moving. One that has stalled or arrived is not.
+bool is_under_way(const World& world, int index) {
+  constexpr double arrived_share = 1e-6;  // of the joint's size
+  constexpr double stalled_share = 1e-4;  // of the speed below which a body may sleep
+  const Joint& joint = world.model.joints[index];
+  const JointMemory& memory = world.state.joints[index];
+  if (!(joint.extras->max_force > 0)) return false;
+  const double unit = joint.counts.capped ? 1 : joint.unit_of(joint.counts.equalities());
+  if (joint.is_servo() && distance_from_goal(joint, memory, world.state.time) * unit <= arrived_share * joint.size)
+    return false;
+  const double speed = joint.counts.capped ? length(world.poses.kinematics[joint.b].velocity_at(memory.frames.arm_b))
+                                           : std::abs(coordinate_rate_of(joint, memory, world.poses)) * unit;
+  return speed > stalled_share * world.model.sleep.speed * std::sqrt(reference_gravity(world.model) * joint.size);
+}
+
 }  // namespace
 
 void Sleep::start_step() {
@@ -36,13 +76,12 @@ void Sleep::mark(int body) {
 }
 
 void Sleep::mark_changed_loads(const Loads& loads) {
-  constexpr double round_off = 1e-9;  // of its weight: a sleeping body's load is not quite constant if others move
   for (const int i : world_.model.dynamic) {
     if (!is_asleep(i)) continue;
     const Body& body = world_.model.bodies[i];
     const Wrench now = loads.on(i), &then = world_.state.sleepers[i].load;
     const double change = length(now.force - then.force) + length(now.torque - then.torque) / reference_radius(body);
-    if (change > round_off * body.mass * reference_gravity(world_.model)) mark(i);
+    if (change > round_off_acceleration * body.mass * reference_gravity(world_.model)) mark(i);
   }
 }
 
@@ -66,8 +105,8 @@ void Sleep::wake_disturbed(double dt) {
   marked_.assign(model.bodies.size(), 0);
   find_stirring(time, dt);
   if (world_.forces.has_elements()) {
-    world_.evaluate_loads({time + dt, world_.poses.kinematics, world_.state.motion.variables}, later_loads_);
-    mark_changed_loads(later_loads_);
+    world_.evaluate_loads({time + dt, world_.poses.kinematics, world_.state.motion.variables}, other_loads_);
+    mark_changed_loads(other_loads_);
     mark_changed_loads(world_.loads);
   }
   for (const int i : model.joints_with_extras) {
@@ -97,14 +136,29 @@ void Sleep::update_rest_times(double time, double dt) {
     const Twist now = twist_of(world_.poses.kinematics[i]);
     const bool rests = fastest_point(now, radius) <= model.sleep.speed * std::sqrt(gravity * radius) &&
                        fastest_point(now - start_[i], radius) <= model.sleep.acceleration * gravity * dt;
-    sleepers[i].rest_time = rests && model.bodies[i].is_dynamic() ? sleepers[i].rest_time + dt : 0;
+    Sleeper& sleeper = sleepers[i];
+    if (!rests || !model.bodies[i].is_dynamic()) {
+      sleeper = {};
+      return;
+    }
+    const Twist change = now - start_[i];
+    const bool is_pushed = follow_push(sleeper, change, radius, dt, gravity);
+    const bool speeds_up = dot(now.linear, change.linear) + dot(now.angular, change.angular) * radius * radius > 0;
+    const bool had_rested = is_rested(sleeper);
+    // A body completes its rest only between pushes. After that, a short push is jitter, and must not keep a whole heap
+    // awake; but one that has sped it up for half of the time is a force.
+    if (is_pushed && (!had_rested || (speeds_up && 2 * sleeper.push_time >= model.sleep.time))) {
+      sleeper.rest_time = std::min(sleeper.rest_time + dt, std::max(0.0, model.sleep.time - dt / 2));
+    } else {
+      sleeper.rest_time += dt;
+    }
   });
   const auto rouse = [&](int body) {
     if (body < model.body_count()) sleepers[body].rest_time = 0;
   };
   for (const int i : model.restless) rouse(i);
   for (const int i : model.joints_with_extras) {
-    if (!is_commanded(model.joints[i], time, dt)) continue;
+    if (!is_commanded(model.joints[i], time, dt) && !is_under_way(world_, i)) continue;
     rouse(model.joints[i].a);
     rouse(model.joints[i].b);
   }
@@ -121,14 +175,14 @@ void Sleep::put_rested_to_sleep(double dt) {
   if (!model.sleep.enabled) return;
   update_rest_times(world_.state.time, dt);
   std::vector<Sleeper>& sleepers = world_.state.sleepers;
-  const auto is_rested = [&](int i) { return sleepers[i].rest_time > 0 && sleepers[i].rest_time >= model.sleep.time; };
-  if (std::none_of(world_.moving.begin(), world_.moving.end(), is_rested)) return;
+  const auto may_sleep = [&](int i) { return is_rested(sleepers[i]); };
+  if (std::none_of(world_.moving.begin(), world_.moving.end(), may_sleep)) return;
   const Islands& islands = constraints_.tools.islands_of(constraints_.set);
   sleepy_.clear();
   for (const int& first : world_.moving) {
     const int island = islands.island_of(first);
     const std::span<const int> bodies = island < 0 ? std::span(&first, 1) : islands[island].bodies;
-    if (bodies.front() != first || !std::all_of(bodies.begin(), bodies.end(), is_rested)) continue;
+    if (bodies.front() != first || !std::all_of(bodies.begin(), bodies.end(), may_sleep)) continue;
     for (const int i : bodies) {
       BodyMotion& motion = world_.state.motion.bodies[i];
       const double twice = model.bodies[i].mass * length_squared(motion.velocity) +
@@ -142,8 +196,10 @@ void Sleep::put_rested_to_sleep(double dt) {
   }
   if (sleepy_.empty()) return;
   world_.list_moving();
-  world_.update_loads();
-  for (const int i : sleepy_) sleepers[i].load = world_.loads.on(i);
+  // A force that begins only now has moved nothing yet, and must count as a change.
+  if (world_.forces.has_elements())
+    world_.evaluate_loads({world_.step_start, world_.poses.kinematics, world_.state.motion.variables}, other_loads_);
+  for (const int i : sleepy_) sleepers[i].load = other_loads_.on(i);
 }
 
 }  // namespace physim

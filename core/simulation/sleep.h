@@ -15,6 +15,9 @@ class Sleep {
 
  private:
   bool is_asleep(int body) const { return world_.still[body] != 0 && world_.model.bodies[body].is_dynamic(); }
+  bool is_rested(const Sleeper& sleeper) const {
+    return sleeper.rest_time > 0 && sleeper.rest_time >= world_.model.sleep.time;
+  }
   void find_stirring(double time, double dt);
   void mark_changed_loads(const Loads& loads);
   void mark(int body);
@@ -27,7 +30,7 @@ class Sleep {
   std::vector<std::uint8_t> stirring_;  // by body: awake, or kinematic and moving in this step
   std::vector<std::uint8_t> marked_;    // by group
   std::vector<int> sleepy_;
-  Loads later_loads_;
+  Loads other_loads_;  // at another time than the state's
   bool any_marked_ = false;
 };
 

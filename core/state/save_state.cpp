@@ -40,6 +40,7 @@ void body_fields(Table& table, Of& body) {
 template <class Table, class Of>
 void joint_fields(Table& table, Of& joint) {
   table.field("rough_angle", joint.rough_angle);
+  table.later_field("braking", joint.braking);
   table.field("total", joint.total);
   table.field("equality_impulses", joint.impulses.equality);
   table.field("limit_impulse", joint.impulses.drive.limit);
@@ -52,6 +53,8 @@ void sleeper_fields(Table& table, Of& sleeper) {
   table.field("rest_time", sleeper.rest_time);
   table.field("group", sleeper.group);
   table.field("load", sleeper.load);
+  table.later_field("push_time", sleeper.push_time);
+  table.later_field("push_velocity", sleeper.push_velocity);
 }
 
 template <class Table, class Of>

@@ -11,6 +11,10 @@ struct Sleeper {
   double rest_time = 0;  // s below the thresholds
   int group = awake;     // the lowest body of the island with which it fell asleep
   Wrench load;           // of the force elements at that time
+  // How long its acceleration has kept its direction and strength, in s, and the velocity that this has added: linear,
+  // and then angular times its radius.
+  double push_time = 0;
+  std::array<Vec3, 2> push_velocity{};
 };
 
 // All that affects the next step. It is a plain value: a copy is a point to which a run can go back.

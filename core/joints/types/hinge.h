@@ -22,7 +22,7 @@ struct JointKind<JointType::hinge> : JointDefaults {
     builder.require_anchors_together();
     const Vec3 axis = JointBuilder::unit_axis(builder.spec.axis, "axis");
     builder.set_axes(axis, axis);
-    builder.add_drive(axis);
+    builder.add_drive();
   }
 
   static double coordinate(const Joint& /*joint*/, const JointMemory& memory) {

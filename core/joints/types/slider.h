@@ -25,7 +25,7 @@ struct JointKind<JointType::slider> : JointDefaults {
     builder.joint.origin = dot(axis, builder.offset());
     builder.require_closed(length(cross(axis, builder.offset())), " across its axis");
     builder.set_axes(axis, axis);
-    builder.add_drive(std::nullopt);
+    builder.add_drive();
   }
 
   static double coordinate(const Joint& joint, const JointMemory& memory) {

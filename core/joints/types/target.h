@@ -19,7 +19,7 @@ struct JointKind<JointType::target> : JointDefaults {
     if (builder.spec.soft) throw SceneError("soft", "a target joint cannot be soft: limit it with max_force");
     builder.joint.X_AF.position = {};  // so the offset is the anchor's place in the world
     builder.extras.path = builder.spec.position;
-    builder.limit_force(builder.spec.max_force, std::nullopt);
+    builder.extras.max_force = builder.spec.max_force;
   }
 
   static JointViolation violation(const Joint& joint, const JointFrames<double>& f, double time) {

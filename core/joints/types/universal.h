@@ -33,7 +33,7 @@ struct JointKind<JointType::universal> : JointDefaults {
   }
 
   static JointViolation violation(const Joint& /*joint*/, const JointFrames<double>& f, double /*time*/) {
-    const double error = dot(f.az, f.bz) - f.rest;
+    const double error = math::asin(std::clamp(dot(f.az, f.bz) - f.rest, -1.0, 1.0));
     return {length_squared(f.offset), error * error};
   }
   static MotionSubspace motions(const JointFrames<double>& f) {

@@ -40,6 +40,8 @@ PHYSIM_INLINE auto with_kernel(int form, const Visit& visit) {
   if (form == joint_form_count) return visit(static_cast<ContactKernel<T, 1, substeps>*>(nullptr));
   if (form == joint_form_count + 1) return visit(static_cast<ContactKernel<T, 2, substeps>*>(nullptr));
   if (form == joint_form_count + 2) return visit(static_cast<ContactKernel<T, 4, substeps>*>(nullptr));
+  if (form == stated_form_count) return visit(static_cast<JointKernel<T, ModalForm<false>, substeps>*>(nullptr));
+  if (form == stated_form_count + 1) return visit(static_cast<JointKernel<T, ModalForm<true>, substeps>*>(nullptr));
   return with_joint_form(form, [&]<class Form>(Form) PHYSIM_LAMBDA {
     return visit(static_cast<JointKernel<T, Form, substeps>*>(nullptr));
   });

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/solvers/kernels/lane_bodies.h"
+#include "core/solvers/kernels/modal_rows.h"
 
 // A joint's rows are solved together, through the factors L D L^T of their response matrix. A driven row comes last, so
 // its pivot is its response with the others satisfied, and the limits, motor and spring are solved exactly as well.
@@ -21,6 +22,7 @@ class JointKernel {
     if constexpr (!substeps) load_given(blocks);
     if constexpr (counts.driven) load_drive(blocks);
     if constexpr (counts.capped) max_impulse_ = blocks.number(PHYSIM_FIELD(max_impulse));
+    if constexpr (Form::is_modal) modal_.load(blocks);
     const JointFrames<T> frames = load_frames(blocks);
     if constexpr (substeps) {
       mode_.start = frames;
@@ -115,7 +117,7 @@ class JointKernel {
   PHYSIM_INLINE static JointFrames<T> load_frames(const LaneBlocks<T, JointBlock>& blocks) {
     JointFrames<T> frames{blocks.vector(PHYSIM_FIELD(frames.arm_a)), blocks.vector(PHYSIM_FIELD(frames.arm_b)),
                           blocks.vector(PHYSIM_FIELD(frames.offset))};
-    if constexpr (counts.turn > 0) {
+    if constexpr (counts.turn > 0 || Form::is_modal) {
       frames.ax = blocks.vector(PHYSIM_FIELD(frames.ax));
       frames.az = blocks.vector(PHYSIM_FIELD(frames.az));
       frames.by = blocks.vector(PHYSIM_FIELD(frames.by));
@@ -136,11 +138,11 @@ class JointKernel {
 
   PHYSIM_INLINE void load_drive(const LaneBlocks<T, JointBlock>& blocks) {
 #define PHYSIM_GATHER(member) blocks.number(PHYSIM_FIELD(member))
-    static_cast<Drive<T>&>(drive_) = {PHYSIM_GATHER(drive.min_speed),    PHYSIM_GATHER(drive.max_speed),
-                                      PHYSIM_GATHER(drive.motor_speed),  PHYSIM_GATHER(drive.motor_cap),
-                                      PHYSIM_GATHER(drive.spring_given), PHYSIM_GATHER(drive.spring_stiffness),
-                                      PHYSIM_GATHER(drive.spring_bias),  PHYSIM_GATHER(drive.lower_gap),
-                                      PHYSIM_GATHER(drive.upper_gap),    PHYSIM_GATHER(drive.spring_rate)};
+    static_cast<Drive<T>&>(drive_) = {
+        PHYSIM_GATHER(drive.min_speed),   PHYSIM_GATHER(drive.max_speed),    PHYSIM_GATHER(drive.motor_speed),
+        PHYSIM_GATHER(drive.motor_cap),   PHYSIM_GATHER(drive.spring_given), PHYSIM_GATHER(drive.spring_stiffness),
+        PHYSIM_GATHER(drive.spring_bias), PHYSIM_GATHER(drive.spring_least), PHYSIM_GATHER(drive.spring_most),
+        PHYSIM_GATHER(drive.lower_gap),   PHYSIM_GATHER(drive.upper_gap),    PHYSIM_GATHER(drive.spring_rate)};
     drive_.impulses = {PHYSIM_GATHER(impulses.drive.limit), PHYSIM_GATHER(impulses.drive.motor),
                        PHYSIM_GATHER(impulses.drive.spring)};
 #undef PHYSIM_GATHER
@@ -160,7 +162,11 @@ class JointKernel {
     const InverseMassOf<T>&a = ends_.a.inverse_mass, &b = ends_.b.inverse_mass;
     const V mobility = a.linear + b.linear;
     Row<T> row[rows];
-    Form::write(RowWriter<T>(frames, row));
+    if constexpr (Form::is_modal) {
+      modal_.write(frames, row);
+    } else {
+      Form::write(RowWriter<T>(frames, row));
+    }
     arm_a_ = frames.arm_a;
     arm_b_ = frames.arm_b;
     T scaled[rows][rows];  // L D
@@ -194,6 +200,7 @@ class JointKernel {
         mode_.error[i] = row[i].error;
       } else {
         mode_.response[i] = counts.is_turn(i) ? own * mode_.size : own;
+        if constexpr (Form::is_modal) mode_.response[i] = modal_.is_turn(i) ? own * mode_.size : own;
       }
     }
   }
@@ -233,6 +240,8 @@ class JointKernel {
       drive_.moved = dot(now.az, moved_b.angular - moved_a.angular);
     } else if constexpr (counts.driven) {
       drive_.moved = mode_.error[rows - 1] - drive_.start_coordinate;
+      if constexpr (Form::is_modal)
+        drive_.moved = modal_.is_turn(rows - 1) ? dot(now.az, moved_b.angular - moved_a.angular) : drive_.moved;
     }
   }
 
@@ -280,7 +289,7 @@ class JointKernel {
         clamp((clamp(drive_.motor_speed, least, most) - sprung) * mass, -drive_.motor_cap, drive_.motor_cap);
     const T driven = sprung + (mass > 0.0 ? impulses.motor / mass : T{}), allowed = clamp(driven, least, most);
     impulses.limit = (allowed - driven) * mass;
-    impulses.spring = given - (allowed + spring_bias) * stiffness;
+    impulses.spring = clamp(given - (allowed + spring_bias) * stiffness, drive_.spring_least, drive_.spring_most);
     return impulses.sum() - impulse_[rows - 1];
   }
 
@@ -356,6 +365,7 @@ class JointKernel {
   V turns_[counts.turn > 0 ? counts.turn : 1];
   [[no_unique_address]] std::conditional_t<counts.capped, T, Nothing> max_impulse_;
   [[no_unique_address]] std::conditional_t<counts.driven, Driven, Nothing> drive_;
+  [[no_unique_address]] std::conditional_t<Form::is_modal, ModalRows<T>, Nothing> modal_;
   std::conditional_t<substeps, Soft, Rigid> mode_;
   Row<T> lengths_[counts.length > 0 ? counts.length : 1];
 };

@@ -50,7 +50,7 @@ void IslandRows::add_drive(JointBlock& block, const Ends& ends, const Row<double
   DriveImpulses<double>& impulses = block.impulses.drive;
   if (drive.spring_stiffness > 0) {
     add_row(ends, row, bias + drive.spring_bias, &impulses.spring, 1 / drive.spring_stiffness, unit);
-    add_interval(-infinity, infinity);
+    add_interval(drive.spring_least, drive.spring_most);
   }
   add_row(ends, row, bias - std::min(std::max(drive.motor_speed, drive.min_speed), drive.max_speed), &impulses.motor, 0,
           unit);

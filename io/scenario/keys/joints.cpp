@@ -6,7 +6,8 @@ namespace physim::keys {
 namespace {
 
 std::vector<Key> shared_keys() {
-  const TypeRef soft = map({{"frequency", number(positive), required, "On the mass that the joint moves (Hz)"},
+  const TypeRef soft = map({{"frequency", number(positive), required,
+                             "At which the joint's own two bodies ring on it, with no further load (Hz)"},
                             {"damping_ratio", number(not_negative), "1", "1 is critical"}});
   return item_keys({
       {"bodies", tuple(name(), 2), required, "`[a, b]`; `world` is the fixed frame"},

@@ -133,13 +133,14 @@ TypeRef sleep_type() {
   constexpr SleepSettings usual;
   static const std::array<std::string, 3> defaults{number_text(usual.speed), number_text(usual.acceleration),
                                                    number_text(usual.time)};
-  return either({flag(), map({{"speed", number(not_negative), defaults[0],
-                               "Of a body's fastest point, in units of sqrt(g r), with r its radius"},
-                              {"acceleration", number(not_negative), defaults[1],
-                               "In units of g, which is the gravity, or 9.81 m/s² without any"},
-                              {"time", number(not_negative), defaults[2],
-                               "How long all bodies of an island must stay below both (s)"}},
-                             "Sleep")});
+  return either(
+      {flag(), map({{"speed", number(not_negative), defaults[0],
+                     "Of a body's fastest point, in units of sqrt(g r), with r its radius"},
+                    {"acceleration", number(not_negative), defaults[1],
+                     "In units of g, which is the gravity, or 9.81 m/s² without any"},
+                    {"time", number(not_negative), defaults[2],
+                     "How long all bodies of an island must stay below both, with no steady push or moving servo (s)"}},
+                   "Sleep")});
 }
 
 TypeRef air_type() {

@@ -43,7 +43,7 @@ JointFrames<double> frames_at(const JointFrames<double>& start, const Kinematics
 TEST_CASE("each joint row and its curvature are the derivatives of its error") {
   Random random(1);
   constexpr double h = 1e-4;
-  for (int index = 0; index < joint_form_count; ++index) {
+  for (int index = 0; index < stated_form_count; ++index) {
     const RowCounts counts = with_joint_form(index, []<class Form>(Form) { return Form::counts; });
     const auto block = [&](const JointFrames<double>& at) {
       return JointBlock{.form = static_cast<std::uint8_t>(index), .frames = at};
