@@ -91,10 +91,12 @@ void print_table(const Scene& scene, const IkGoal& goal, const IkSolution& solut
   for (const IkSolution::Joint& joint : solution.joints) {
     std::string values;
     for (const double value : joint.values) values += fmt::format("{}{:.6f}", values.empty() ? "" : ", ", value);
-    const JointSpec& spec = scene.joints[joint.joint];
-    table.add(
-        {spec.name, values,
-         fmt::format("{}{}", spec.type == JointType::slider ? "m" : "rad", joint.at_limit ? ", at its limit" : "")});
+    std::string units;
+    for (std::size_t i = 0; i < joint.values.size(); ++i) {
+      if (i == 0 || joint.are_angles[i] != joint.are_angles[i - 1])
+        units += fmt::format("{}{}", i == 0 ? "" : ", ", joint.are_angles[i] ? "rad" : "m");
+    }
+    table.add({scene.joints[joint.joint].name, values, units + (joint.at_limit ? ", at its limit" : "")});
   }
   table.print(2);
 }

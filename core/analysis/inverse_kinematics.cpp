@@ -70,15 +70,17 @@ class Search {
 
   Pose descend(std::vector<double> values) const {
     Pose pose = pose_at(std::move(values));
-    double damping = 0.1;
+    // Marquardt's usual values: trust the linear model more if it kept most of its promise, and less if it kept little.
+    constexpr double first_damping = 0.1, well_kept = 0.75, poorly_kept = 0.25;
+    double damping = first_damping;
     for (int iteration = 0; iteration < most_iterations && pose.cost > exact_cost && damping < most_damping;
          ++iteration) {
       const auto [trial, promised] = step_from(pose, damping);
       const double gained = pose.cost - trial.cost;
       if (gained > 0) pose = trial;
-      if (gained > 0.75 * promised && gained > 0) {
+      if (gained > well_kept * promised && gained > 0) {
         damping = std::max(damping / 4, least_damping);
-      } else if (!(gained > 0.25 * promised && gained > 0)) {
+      } else if (!(gained > poorly_kept * promised && gained > 0)) {
         damping *= 3;
       }
     }
@@ -107,6 +109,8 @@ class Search {
       const JointChain::Coordinate& range = chain_.coordinates()[link.first];
       solution.joints.push_back(
           {link.joint, {own.begin(), own.end()}, link.count == 1 && (own[0] == range.low || own[0] == range.high)});
+      for (std::size_t i = 0; i < link.count; ++i)
+        solution.joints.back().are_angles.push_back(chain_.coordinates()[link.first + i].turns);
     }
     return solution;
   }
@@ -175,11 +179,12 @@ class Search {
 // A straight arm that aims at its target has no slope to follow, and a limit can bar the way: hence further starts,
 // near the first one at first.
 IkSolution solve_inverse_kinematics(const Scene& scene, const IkGoal& goal) {
+  constexpr double spread_per_start = 0.05;  // so that twenty starts reach out to the whole range
   const Search search(scene, goal);
   std::mt19937_64 random;
   Pose best = search.descend(search.scattered(0, random));
   for (int start = 1; start < most_starts && !search.report(best).reached; ++start) {
-    Pose pose = search.descend(search.scattered(std::min(0.05 * start, 1.0), random));
+    Pose pose = search.descend(search.scattered(std::min(spread_per_start * start, 1.0), random));
     if (pose.cost < (1 - round_off_gain) * best.cost) best = std::move(pose);
   }
   return search.report(best);

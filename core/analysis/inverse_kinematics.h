@@ -20,6 +20,7 @@ struct IkSolution {
     int joint = 0;
     std::vector<double> values;  // its coordinates: see JointChain
     bool at_limit = false;
+    std::vector<bool> are_angles;  // by value; any other is a length
   };
 
   bool reached = false;

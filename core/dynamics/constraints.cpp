@@ -104,12 +104,12 @@ void Constraints::find_speed_scale() {
   speed_scale = std::sqrt(squared.value);
 }
 
-SolveStats Constraints::solve(const Poses& poses) {
+SolveStats Constraints::solve(const Poses& poses, double span) {
   const ResolvedMethod& method = world_.model.method;
   if (!method.options.warm_start.value_or(false)) scale_warm_start(0);
   world_.clock.lap(Phase::listing);
-  const SolveStats result =
-      method.solver.solve({set, poses.inverse_masses, velocities, speed_scale}, method.options, tools);
+  const SolveStats result = method.solver.solve(
+      {set, poses.inverse_masses, velocities, speed_scale, false, poses.kinematics, span}, method.options, tools);
   world_.clock.lap(Phase::solving);
   return result;
 }

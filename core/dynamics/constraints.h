@@ -74,7 +74,7 @@ class Constraints {
   void find_speed_scale();
 
   // Solves for the forces of a span: on `velocities`, and from the blocks' impulses if the solver starts warm.
-  SolveStats solve(const Poses& poses);
+  SolveStats solve(const Poses& poses, double span);
   // These two solve from no impulses, and put the warm start aside until restore_warm_start. The second ignores
   // friction, and its `velocities` stand for displacements over the scene's dt.
   SolveStats solve_for_impulses();

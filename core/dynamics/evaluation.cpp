@@ -184,7 +184,7 @@ bool Evaluation::mark_sliding(const Contact& contact, const ContactLink& link, s
 
 SolveStats Evaluation::solve() {
   world_.for_moving([&](int i) { solved_.velocities[i] = free_[i]; });
-  return solved_.solve(*poses_);
+  return solved_.solve(*poses_, span_.length);
 }
 
 void Evaluation::solve_again(Motion& rates) {
@@ -205,10 +205,6 @@ void Evaluation::add_constraint_rates(std::span<const Twist> included, Motion& r
 
 void Evaluation::commit(double weight, World& world, Constraints& listed) const {
   if (world.forces.has_elements()) world.state.ledger.work.add(loads_->power, weight * span_.length);
-  commit_constraints(weight, world, listed);
-}
-
-void Evaluation::commit_constraints(double weight, World& world, Constraints& listed) const {
   if (solved_.empty()) return;
   world.state.solves.add(stats_);
   book(solved_,

@@ -29,7 +29,6 @@ class Evaluation {
 
   // Counts the last stage's power and constraint forces towards the step's, with this weight.
   void commit(double weight, World& world, Constraints& listed) const;
-  void commit_constraints(double weight, World& world, Constraints& listed) const;
   // Leaves the last stage's contacts and impulses in the state, as the next step's warm start.
   void commit_warm_start(const Constraints& listed) const;
 

@@ -112,6 +112,7 @@ int project_start(World& world, Constraints& constraints) {
   }
   if (worst_speed <= round_off * fastest) return -1;
   for (const int i : world.moving) constraints.velocities[i] = twist_of(world.poses.kinematics[i]);
+  // Whatever the scene's own solver, so that all methods start from the same velocities.
   solve_direct({constraints.set, world.poses.inverse_masses, constraints.velocities, fastest},
                {.iterations = max_steps, .tolerance = tolerance}, constraints.tools);
   for (const int i : world.moving) world.set_velocity(i, constraints.velocities[i]);

@@ -9,7 +9,8 @@ namespace {
 
 // The work of scaled impulses, as a polynomial in the scale.
 struct Quadratic {
-  double constant = 0, linear = 0, square = 0;
+  double of_rebounding = 0, of_others = 0;  // the contacts' work earlier in the span
+  double linear = 0, square = 0;
 };
 
 void add_work(const ContactLink& link, const ContactStart& start, const World& world, std::span<const Twist> after,
@@ -17,7 +18,7 @@ void add_work(const ContactLink& link, const ContactStart& start, const World& w
   const Twist a = twist_of(world.poses.kinematics[link.a]), b = twist_of(world.poses.kinematics[link.b]);
   const ContactWork at_start = work_of(link, &BlockPoint::impulse, a, b);
   const ContactWork of_change = work_of(link, &BlockPoint::impulse, after[link.a] - a, after[link.b] - b);
-  if (start.rebounds) work.constant += start.normal_work + start.friction_work;
+  (start.rebounds ? work.of_rebounding : work.of_others) += start.normal_work + start.friction_work;
   work.linear += at_start.normal + at_start.friction;
   work.square += (of_change.normal + of_change.friction) / 2;
 }
@@ -98,7 +99,9 @@ void remove_energy_gain(World& world, Constraints& constraints) {
     add_work(link, start, world, constraints.velocities, works[islands.island_of(link.moves_a ? link.a : link.b)]);
   }
   for (std::size_t i = 0; i < works.size(); ++i) {
-    const double constant = std::min(works[i].constant, 0.0), linear = works[i].linear, square = works[i].square;
+    // What the other contacts gave out, those that rebound have passed on already.
+    const double constant = std::min(works[i].of_rebounding + std::max(works[i].of_others, 0.0), 0.0);
+    const double linear = works[i].linear, square = works[i].square;
     if (!(square > 0) || constant + linear + square <= round_off_gain * square) continue;
     const double scale = std::max(0.0, (std::sqrt(linear * linear - 4 * square * constant) - linear) / (2 * square));
     const Island island = islands[i];

@@ -9,6 +9,7 @@ namespace physim {
 // A stretch of time that a scheme takes in one piece: a step, or a part of one that ends at an event.
 struct TimeSpan {
   double start = 0, length = 0;  // s
+  bool is_cut_short = false;     // it is the first part of a step whose rest is not taken
 
   double end() const { return start + length; }
 };

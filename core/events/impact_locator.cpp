@@ -1,5 +1,7 @@
 #include "core/events/impact_locator.h"
 
+#include <algorithm>
+
 #include "core/dynamics/impulses.h"
 #include "core/dynamics/rebound.h"
 
@@ -17,6 +19,12 @@ RelativeTwist relative_motion(const ContactLink& link, const World& world) {
   return {*link.block, twist_of(world.poses.kinematics[link.a]), twist_of(world.poses.kinematics[link.b])};
 }
 
+int repeats(const ContactLink& link, std::span<const Impact> impacts) {
+  return static_cast<int>(std::count_if(impacts.begin(), impacts.end(), [&](const Impact& impact) {
+    return impact.body_a == link.a && impact.body_b == link.b;
+  }));
+}
+
 }  // namespace
 
 double ImpactLocator::touching(const ContactLink& link) const {
@@ -28,6 +36,13 @@ double ImpactLocator::touching(const ContactLink& link) const {
 double ImpactLocator::least_impact_speed() const {
   constexpr double share = 1e-4;
   return share * constraints_.speed_scale;
+}
+
+// Bodies that are not quite elastic can collide ever more often until they move as one, which is inelastic collapse.
+// So the speed below which two bodies stop bouncing doubles with every other impact of theirs within a step.
+double ImpactLocator::least_bounce_speed(const ContactLink& link, std::span<const Impact> impacts) const {
+  if (contact_of(link).material.restitution >= 1) return world_.model.rest_speed;
+  return std::ldexp(std::max(world_.model.rest_speed, least_impact_speed()), repeats(link, impacts) / 2);
 }
 
 // A point that has been pushing closes only by the method's error, unless an impact has disturbed it.
@@ -80,7 +95,6 @@ bool ImpactLocator::resolve_impacts(std::vector<Impact>& impacts) {
   const std::vector<ContactLink>& links = constraints_.set.contacts;
   if (links.empty()) return true;
   constraints_.find_speed_scale();
-  const double bounce_speed = std::max(least_impact_speed(), world_.model.rest_speed);
   // A row of balls needs a few turns for each; a wedged body that rattles could go on for ever.
   const std::size_t max_turns = 1000 + 4 * links.size();
   for (std::size_t turn = 0; turn < max_turns; ++turn) {
@@ -89,7 +103,9 @@ bool ImpactLocator::resolve_impacts(std::vector<Impact>& impacts) {
     for (std::size_t i = 0; i < links.size() && !bouncing; ++i) {
       const double speed = closing_speed(i, turn > 0);
       fastest = std::max(fastest, speed);
-      if (speed > bounce_speed && contact_of(links[i]).material.restitution > 0) bouncing = i;
+      if (speed > least_impact_speed() && contact_of(links[i]).material.restitution > 0 &&
+          speed > least_bounce_speed(links[i], impacts))
+        bouncing = i;
     }
     if (fastest <= least_impact_speed()) return true;
     collide(bouncing, impacts);
@@ -100,13 +116,17 @@ bool ImpactLocator::resolve_impacts(std::vector<Impact>& impacts) {
 }
 
 // Marks the watched points, and returns the longest span in which none of them can pass through its partner.
-double ImpactLocator::watch(double dt) {
+double ImpactLocator::watch(double dt, std::span<const Impact> impacts) {
+  constexpr int rattling_impacts = 3;  // a box that lands meets the floor with a corner, an edge and a face
   watches_ = false;
   // A point rests if it is too slow to bounce, and so near that it would land within a quarter of the step.
   const double creeping = std::max(least_impact_speed(), 0.5 * world_.model.rest_speed);
   for (std::size_t i = 0; i < constraints_.set.contacts.size(); ++i) {
     const ContactLink& link = constraints_.set.contacts[i];
     const RelativeTwist relative = relative_motion(link, world_);
+    // Two bodies that rattle are left to the solver for the rest of the step, unless they would bounce.
+    const bool rattles = repeats(link, impacts) >= rattling_impacts;
+    const bool may_bounce = contact_of(link).material.restitution > 0;
     for (int k = 0; k < link.block->count; ++k) {
       ContactStart::Point& start = constraints_.starts[i].points[k];
       start.approach = relative.at(link.block->points[k]).x;
@@ -114,6 +134,8 @@ double ImpactLocator::watch(double dt) {
       const bool rests =
           start.pressed ? start.gap <= pressed_share * link.block->size : hovers || start.gap <= touching(link);
       start.watched = !rests || start.approach > creeping;
+      if (rattles && !(may_bounce && std::abs(start.approach) > least_bounce_speed(link, impacts)))
+        start.watched = false;
       if (!start.watched) continue;
       watches_ = true;
       link.block->points[k].impulse = {};
@@ -126,6 +148,9 @@ double ImpactLocator::watch(double dt) {
 // The least gap of a watched point after the span dt, in units of the accuracy wanted. A point that starts on the
 // surface and leaves it has its gap divided by the time, so that its start does not count as its return.
 Margin ImpactLocator::least_gap(double dt) const {
+  // m: a gap is known no better than the solves that moved the bodies
+  const double solver_error =
+      (world_.model.projects() ? world_.state.solves.residual : 0) * constraints_.speed_scale * dt;
   double least = infinity;
   for (std::size_t i = 0; i < constraints_.set.contacts.size(); ++i) {
     const ContactLink& link = constraints_.set.contacts[i];
@@ -136,19 +161,22 @@ Margin ImpactLocator::least_gap(double dt) const {
       if (!start.watched) continue;
       double gap = dt > 0 ? shape.gaps[k] : start.gap;
       if (start.gap <= touching(link)) gap = world_.model.dt * (dt > 0 ? (gap - start.gap) / dt : start.approach);
-      least = std::min(least, gap / (located_share * link.block->size + round_off_at(b.center)));
+      const double accuracy = std::max(located_share * link.block->size + round_off_at(b.center),
+                                       gap > 0 ? std::min(solver_error, touching(link)) : solver_error);
+      least = std::min(least, gap / accuracy);
     }
   }
   return {least};
 }
 
-double ImpactLocator::advance_to_impact(double dt) {
+double ImpactLocator::advance_to_impact(double dt, bool is_cut_short, std::span<const Impact> impacts) {
   constexpr double resolution = 1e-14;  // of the span: a few units in its last place
-  dt = watch(dt);
+  dt = watch(dt, impacts);
   const Margin at_start = watches_ ? least_gap(0) : Margin{};
   if (watches_) start_ = world_.state;
-  const auto take = [this](double length) {
-    scheme_.advance(length, false);
+  const auto take = [&](double length) {
+    for (ContactStart& start : constraints_.starts) start.normal_work = start.friction_work = 0;
+    scheme_.advance(length, false, is_cut_short);
     return watches_ ? least_gap(length) : Margin{};
   };
   const Margin at_end = take(dt);

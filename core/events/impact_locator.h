@@ -13,18 +13,20 @@ class ImpactLocator {
   ImpactLocator(World& world, Constraints& constraints, Scheme& scheme)
       : world_(world), constraints_(constraints), scheme_(scheme) {}
 
+  // `impacts` are those of the step so far.
   // Lets all that touches and approaches collide, one bouncing pair at a time. Returns false if that did not end.
   bool resolve_impacts(std::vector<Impact>& impacts);
 
   // Returns the time advanced, which is less than dt if it stopped at or on the way to an impact.
-  double advance_to_impact(double dt);
+  double advance_to_impact(double dt, bool is_cut_short, std::span<const Impact> impacts);
 
  private:
   double touching(const ContactLink& link) const;
   double least_impact_speed() const;
   double closing_speed(std::size_t contact, bool with_pressed) const;
   void collide(std::optional<std::size_t> bouncing, std::vector<Impact>& impacts);
-  double watch(double dt);
+  double least_bounce_speed(const ContactLink& link, std::span<const Impact> impacts) const;
+  double watch(double dt, std::span<const Impact> impacts);
   Margin least_gap(double dt) const;
 
   World& world_;

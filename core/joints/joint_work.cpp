@@ -67,6 +67,7 @@ Wrench add_to_totals(const JointBlock& solved, double weight, JointBlock& sums) 
   sums.total.torque += added.torque;
   if (counts.driven) {
     sums.total_by_row.drive.limit += weight * solved.impulses.drive.limit;
+    sums.total_by_row.drive.spring += weight * solved.impulses.drive.spring;
     sums.total_by_row.drive.motor += weight * solved.impulses.drive.motor;
   }
   return added;

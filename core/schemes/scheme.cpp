@@ -22,15 +22,16 @@ Scheme::Scheme(World& world, Constraints& constraints)
   for (const Joint& joint : model_.joints) jointed_[joint.a] = jointed_[joint.b] = 1;
 }
 
-void Scheme::advance(double length, bool rebound) {
+void Scheme::advance(double length, bool rebound, bool is_cut_short) {
   // The impulses of a very short span are mostly corrections, which must not be scaled up as forces are.
   constexpr double most_scaling = 10;
   assert(length > 0 && length <= model_.dt);
-  const TimeSpan span{world_.state.time, length};
+  const TimeSpan span{world_.state.time, length, is_cut_short};
   const bool is_short = length != model_.dt;
   rebound = rebound && model_.has_restitution && !constraints_.set.contacts.empty();
   if (rebound) find_free_accelerations();
   if (is_short) constraints_.scale_warm_start(length / model_.dt);
+  if (model_.projects() && !constraints_.set.contacts.empty()) self_stress_.release(constraints_);
   move(span);
   update_poses(span);
   if (constraints_.empty()) return;

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "core/dynamics/constraints.h"
+#include "core/dynamics/self_stress.h"
 
 namespace physim {
 
@@ -14,7 +14,7 @@ class Scheme {
 
   // From the state, whose loads must be up to date, and are stale afterwards. With `rebound`, what arrives in this span
   // bounces at its end.
-  void advance(double length, bool rebound);
+  void advance(double length, bool rebound, bool is_cut_short = false);
   // The list on which a span's forces are solved, for the profile.
   virtual const Constraints& main_solve() const { return constraints_; }
 
@@ -32,6 +32,7 @@ class Scheme {
   void find_free_accelerations();
   void update_poses(const TimeSpan& span);
 
+  SelfStress self_stress_;
   std::vector<Vec3> free_accelerations_;
   std::vector<std::uint8_t> jointed_;
 };

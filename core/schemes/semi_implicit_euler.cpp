@@ -1,20 +1,23 @@
+#include "core/contacts/chord.h"
 #include "core/dynamics/booking.h"
 #include "core/dynamics/joint_biases.h"
+#include "core/schemes/closure.h"
 #include "core/schemes/drift.h"
 #include "core/schemes/impulse_scheme.h"
 
 namespace physim {
 namespace {
 
-// v1 = v0 + dt a(x0, v0), and then x1 = x0 + dt v1.
+// v1 = v0 + dt a(x0, v0), and then x1 = x0 + dt v1. A body thus moves along a chord, and under a solver with a
+// tolerance each row constrains its mean rate along that chord, and not its rate at the start. That is SHAKE, which is
+// symplectic.
 class SemiImplicitEuler final : public ImpulseScheme {
  public:
   using ImpulseScheme::ImpulseScheme;
 
  private:
   struct Law : SpanLaw {
-    // A row constrains the mean rate along the chord, which keeps a pendulum's energy as SHAKE does.
-    double offset(int row) const { return 0.5 * span.length * curvatures[row]; }
+    double offset(int row) const { return offsets[row]; }
     // impulse = -dt (k (stretch + dt (u1 - u0) / 4) + c u1), as in Newmark's average acceleration method, damps
     // nothing. But it lets a spring that is too fast for the step ring from step to step, until the bodies' turning
     // feeds that. So such a spring's share takes the stretch at the step's end, stretch + dt u1, as a rigid row does.
@@ -30,7 +33,7 @@ class SemiImplicitEuler final : public ImpulseScheme {
     }
     double motor_cap(double max_force, double /*used*/) const { return max_force * span.length; }
 
-    std::array<double, max_joint_rows> curvatures{};
+    std::array<double, max_joint_rows> offsets{};
   };
 
   void move(const TimeSpan& span) override {
@@ -48,38 +51,164 @@ class SemiImplicitEuler final : public ImpulseScheme {
 
   void add_impulses(const TimeSpan& span) {
     const GapRule gaps = gap_rule(span);
+    const bool follows_chords = model_.projects() && !span.is_cut_short;
     constraints_.find_speed_scale();
+    if (follows_chords) free_ = constraints_.velocities;
     constraints_.for_contacts([&](Contact& contact, const ContactLink&, std::size_t index) {
       set_gap_biases(contact, constraints_.start_of(index), gaps);
     });
-    constraints_.for_joints([&](const Joint& joint, JointMemory& memory, std::size_t) {
-      const JointReading reading = read_rows(joint, memory, world_.poses);
+    start_errors_.resize(constraints_.set.joints.size());
+    constraints_.for_joints([&](const Joint& joint, JointMemory& memory, std::size_t index) {
+      const JointReading& reading = start_errors_[index] = read_rows(joint, memory, world_.poses);
       Law law{{span, gaps}};
-      if (model_.projects()) law.curvatures = chord_curvatures(joint, memory, span.length);
+      if (model_.projects()) law.offsets = chord_offsets(joint, memory, reading, span);
       set_joint_biases(joint, memory, reading, reading, law);
     });
-    world_.state.solves.add(constraints_.solve(world_.poses));
+    const bool has_turning_contacts = follows_chords && find_turning_contacts(span.length);
+    if (has_turning_contacts) {
+      find_end_poses(span.length, [&](int i) { return twist_of(world_.poses.kinematics[i]); });
+      follow_contact_chords(gaps, true);
+    }
+    SolveStats stats = constraints_.solve(world_.poses, gaps.span);
+    if (follows_chords && stats.converged && (has_turning_contacts || !constraints_.set.joints.empty()))
+      close(gaps, stats);
+    world_.state.solves.add(stats);
     world_.for_moving([&](int i) {
       constraints_.work_velocities[i] = mean(twist_of(world_.poses.kinematics[i]), constraints_.velocities[i]);
     });
     book(constraints_, {.duration = span.length, .biases_undo_overlap = gaps.baumgarte > 0}, constraints_, world_);
   }
 
-  // The chord is known only while a step's turn is small. Beyond that, the tangent's damping is the safer error.
-  std::array<double, max_joint_rows> chord_curvatures(const Joint& joint, const JointBlock& block, double dt) const {
-    constexpr double small_turn_squared = 0.04;  // rad^2
-    const Kinematics &a = world_.poses.kinematics[joint.a], &b = world_.poses.kinematics[joint.b];
-    const double turn =
-        (length_squared(a.angular_velocity) + length_squared(b.angular_velocity)) * dt * dt / small_turn_squared;
-    std::array<double, max_joint_rows> curvatures = row_curvatures(block, a, b);
-    for (double& curvature : curvatures) curvature *= 1 / (1 + turn * turn);
-    return curvatures;
+  double squared_turn(int a, int b, double dt) const {
+    const std::vector<Kinematics>& bodies = world_.poses.kinematics;
+    return (length_squared(bodies[a].angular_velocity) + length_squared(bodies[b].angular_velocity)) * dt * dt;
   }
+
+  // The start's velocities foretell the chord only while a step's turn is small. Beyond that, the tangent's damping is
+  // the safer first guess.
+  double trust_in_chord(int a, int b, double dt) const {
+    constexpr double small_turn_squared = 0.04;  // rad^2
+    const double turn = squared_turn(a, b, dt) / small_turn_squared;
+    return 1 / (1 + turn * turn);
+  }
+
+  // The velocities lag half a step behind the positions. A step that is cut short must keep that lag, or the impulse
+  // that takes it up would count as a load: so its rows go only that share of the way to a whole step's velocities.
+  std::array<double, max_joint_rows> chord_offsets(const Joint& joint, const JointBlock& block,
+                                                   const JointReading& reading, const TimeSpan& span) const {
+    const double share = span.is_cut_short ? span.length / model_.dt : 1, dt = span.length / share;
+    const double trust = trust_in_chord(joint.a, joint.b, dt);
+    std::array<double, max_joint_rows> offsets =
+        row_curvatures(block, world_.poses.kinematics[joint.a], world_.poses.kinematics[joint.b]);
+    for (int row = 0; row < joint.counts.all(); ++row) {
+      offsets[row] *= 0.5 * dt * trust;
+      const bool is_rigid = block.hard && row < joint.counts.equalities();
+      if (span.is_cut_short) offsets[row] = share * offsets[row] - (is_rigid ? (1 - share) * reading.velocity[row] : 0);
+    }
+    return offsets;
+  }
+
+  // Marks the contacts that were pushing already, and whose bodies turn enough for a chord to differ from a tangent.
+  // One that is just arriving has no smooth path to follow.
+  bool find_turning_contacts(double dt) {
+    turns_.resize(constraints_.set.contacts.size());
+    return constraints_.for_contacts([&](const Contact& contact, const ContactLink& link, std::size_t index) {
+      const double reach = std::sqrt(
+          std::max(link.moves_a ? length_squared(contact.arm_a) : 0, link.moves_b ? length_squared(contact.arm_b) : 0));
+      const double bulge = squared_turn(link.a, link.b, dt) * reach;
+      const bool was_pushing = std::any_of(contact.points, contact.points + contact.count,
+                                           [](const BlockPoint& point) { return point.impulse.x > 0; });
+      turns_[index] = was_pushing && !contact.predicted && bulge > Closure::tolerated_opening(model_, contact.size, {});
+      return turns_[index] != 0 ? 1.0 : 0.0;
+    }) > 0;
+  }
+
+  // Where these velocities would take the bodies.
+  template <class VelocityOf>
+  void find_end_poses(double dt, const VelocityOf& velocity_of) {
+    if (end_.kinematics.empty()) end_ = world_.poses;
+    end_motion_ = world_.state.motion;
+    world_.for_moving([&](int i) {
+      const Body& body = model_.bodies[i];
+      const Kinematics& start = world_.poses.kinematics[i];
+      const Twist velocity = velocity_of(i);
+      const Vec3 momentum = end_motion_.bodies[i].angular_momentum +
+                            inertia_times(body, start.rotation, velocity.angular - start.angular_velocity);
+      turn_freely(body, end_motion_, i, start.rotation, momentum, dt, false);
+      end_.kinematics[i] = {start.center + dt * velocity.linear, end_motion_.rotation(i), velocity.linear,
+                            velocity.angular};
+    });
+  }
+
+  // Gives each turning contact the biases that its chords to the end poses ask for: a point that pushes ends on the
+  // surface, and one that sticks meets the same material point again. Returns the most that this changed for any point
+  // that pushes, in m.
+  double follow_contact_chords(const GapRule& gaps, bool is_guess) {
+    return constraints_.for_contacts([&](Contact& contact, const ContactLink& link, std::size_t index) {
+      if (turns_[index] == 0) return 0.0;
+      Vec3 bulges[max_manifold_points];
+      find_chord_bulges(contact, world_.poses.kinematics[link.a], world_.poses.kinematics[link.b],
+                        end_.kinematics[link.a], end_.kinematics[link.b], gaps.span, bulges);
+      const double trust = is_guess ? trust_in_chord(link.a, link.b, gaps.span) : 1;
+      double change = 0;
+      for (int i = 0; i < contact.count; ++i) {
+        BlockPoint& point = contact.points[i];
+        if (contact.idle[i]) continue;
+        const Vec3 bias = trust / gaps.span * bulges[i] + Vec3{gaps.allowed_speed(point.gap), 0, 0};
+        if (point.impulse.x > 0) change = std::max(change, length(bias - point.bias) * gaps.span);
+        point.bias = bias;
+      }
+      return change > Closure::tolerated_opening(model_, contact.size, end_.kinematics[link.b].center) ? change : 0;
+    });
+  }
+
+  // A joint must end the span no more open than it began: an old error is the projection's, and leaves no velocity.
+  double follow_joint_chords(double dt) {
+    return constraints_.for_joints([&](const Joint& joint, JointMemory& memory, std::size_t index) {
+      if (!memory.hard) return 0.0;
+      const JointRows& rows = Closure::rows_at(joint, end_);
+      double gap = 0;
+      for (int i = 0; i < joint.counts.equalities(); ++i) {
+        const double opening = rows[i].error - start_errors_[index].error[i];
+        memory.bias[i] += opening / dt;
+        gap = std::max(gap, std::abs(opening) * joint.unit_of(i));
+      }
+      return gap > Closure::tolerated_opening(model_, joint.size, end_.kinematics[joint.b].center) ? gap : 0;
+    });
+  }
+
+  void close(const GapRule& gaps, SolveStats& stats) {
+    constexpr double wanted_share = 1e-3;  // the energy that the projection drains is in proportion to what is left
+    std::vector<Twist>& velocities = constraints_.velocities;
+    const auto measure = [&] {
+      find_end_poses(gaps.span, [&](int i) { return velocities[i]; });
+      return std::max(follow_joint_chords(gaps.span), follow_contact_chords(gaps, false));
+    };
+    const auto solve = [&] {
+      world_.for_moving([&](int i) { velocities[i] = free_[i]; });
+      const int iterations = stats.iterations;
+      stats = constraints_.solve(world_.poses, gaps.span);
+      stats.iterations = std::max(stats.iterations, iterations);
+      double shift = 0;
+      for (const int i : world_.moving)
+        shift = std::max(shift, length(velocities[i].linear - end_.kinematics[i].velocity));
+      return gaps.span * shift;
+    };
+    closure_.iterate(constraints_.set, wanted_share, measure, solve);
+  }
+
+  std::vector<Twist> free_;  // by body: the velocities without the constraints
+  std::vector<JointReading> start_errors_;
+  std::vector<std::uint8_t> turns_;  // by contact
+  Motion end_motion_;
+  Poses end_;
+  Closure closure_;
 };
 
 }  // namespace
 
-extern const Integrator semi_implicit_euler_integrator{"Velocity first, then position: symplectic, and the cheapest", 1,
-                                                       make_scheme<SemiImplicitEuler>};
+extern const Integrator semi_implicit_euler_integrator{
+    "Velocity first, then position, as SHAKE with joints: symplectic, and the cheapest", 1,
+    make_scheme<SemiImplicitEuler>};
 
 }  // namespace physim

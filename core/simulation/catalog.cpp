@@ -155,8 +155,9 @@ SolverSettings solver_defaults(SolverType solver, IntegratorType integrator) {
 ChosenMethod choose_method(const Scene& scene) {
   const Integrator& integrator = *integrators.at(static_cast<std::size_t>(scene.integrator.type));
   const SolverChoice& choice = choice_of(scene.solver.type);
-  return {{integrator.order, choice.solver, resolve_solver(scene)},
-          choice.own_scheme != nullptr ? *choice.own_scheme : integrator.make};
+  const ResolvedMethod method{integrator.order, choice.solver, resolve_solver(scene)};
+  if (choice.own_scheme != nullptr) return {method, *choice.own_scheme, *choice.own_scheme};
+  return {method, integrator.make, semi_implicit_euler_integrator.make};
 }
 
 }  // namespace physim

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <array>
 #include <cassert>
 
 #include "core/dynamics/impulses.h"
@@ -29,6 +30,17 @@ BodySums sums_of(const World& world, int index) {
           -mass * dot(world.model.gravity, motion.center), world.state.motion.rotation_error(index)};
 }
 
+// Friction and impact trade energy in an off-centre impact, but together they only lose it. Anything that they put in
+// during a step is the method's error, and must not hide under their names.
+void leave_gain_as_drift(const Work& before, Work& work) {
+  using enum WorkSource;
+  const double rubbing = work[friction] - before[friction], striking = work[impact] - before[impact];
+  if (!(rubbing + striking > 0)) return;
+  const double traded = std::min({rubbing, striking, 0.0});
+  work[friction] = before[friction] + (rubbing < striking ? traded : -traded);
+  work[impact] = before[impact] + (rubbing < striking ? -traded : traded);
+}
+
 }  // namespace
 
 Simulation::Engine::Engine(const Scene& scene, const RunOptions& options, const ChosenMethod& chosen, Motion&& start)
@@ -37,21 +49,25 @@ Simulation::Engine::Engine(const Scene& scene, const RunOptions& options, const 
       channels(model.channels.size()),
       constraints_(world),
       scheme_(chosen.make_scheme(world, constraints_)),
+      last_resort_(chosen.make_last_resort(world, constraints_)),
       locator_(world, constraints_, *scheme_),
       sleep_(world, constraints_),
-      log_(world, constraints_) {
+      log_(world, constraints_),
+      guard_(world, constraints_),
+      mean_loads_(world, constraints_) {
   for (const Channel& channel : model.channels) channel_names.push_back({channel.owner, channel.name, channel.units});
   if (const int joint = project_start(world, constraints_); joint >= 0) {
     warnings.push_back(fmt::format("the starting velocities violate joint '{}', and were projected onto the joints",
                                    model.joint_names[joint]));
   }
   try {
+    world.update_loads();
     measure_energy();
   } catch (const Divergence&) {
     // The first step meets the same fault, and reports it as the divergence that it is.
   }
   world.state.ledger.initial_total = world.state.ledger.total();
-  world.find_contacts();
+  world.state.overlap = world.find_contacts();
   world.clock.seconds = {};
 }
 
@@ -61,27 +77,44 @@ void Simulation::Engine::step(const StepRequest& request) {
     world.update_loads();
     history_.keep(world.state, report);
   }
-  // Only whole steps are taken again on the way back, so the state after any other is kept.
+  // Only whole steps that stood at once are taken again on the way back, so the state after any other is kept.
   const bool keeps = request.fraction < 1 || history_.is_due(step + 1);
   try {
     take_step(request.fraction, request.contacts || keeps);
     if (world.clock.is_on()) count_work();
     if (request.stop_when && request.stop_when()) locate_stop(request);
-  } catch (const Divergence&) {
+  } catch (...) {
     return_to(step);
     throw;
   }
-  if (keeps || report.stopped) history_.keep(world.state, report);
+  if (keeps || report.retaken || report.stopped) history_.keep(world.state, report);
   if (!request.contacts && !report.stopped) report.contacts.clear();
 }
 
+// A step in which the constraints make energy is taken again: in halves, and then by the last resort.
 void Simulation::Engine::take_step(double fraction, bool logs_contacts) {
+  constexpr std::array<Attempt, 3> retakes{{{2}, {4, true}, {16, true, true}}};
+  const std::uint64_t step = world.state.step_count;
+  if (attempt_step(fraction, logs_contacts, {})) return;
+  return_to(step);
+  history_.keep(world.state, report);
+  for (const Attempt& attempt : retakes) {
+    if (attempt_step(fraction, true, attempt)) break;
+    return_to(step);
+  }
+  report.retaken = true;
+  ++world.state.retaken_steps;
+}
+
+// Returns false, and leaves the step half done, if the guard objects.
+bool Simulation::Engine::attempt_step(double fraction, bool logs_contacts, const Attempt& attempt) {
   State& state = world.state;
   const double dt = fraction * model.dt, end = end_of_step(fraction);
+  const Work work_before = state.ledger.work;
   world.clock.start();
   report.contacts.clear();
   report.impacts.clear();
-  report.impact_limit_reached = report.stopped = false;
+  report.impact_limit_reached = report.retaken = report.stopped = false;
   world.step_start = state.time;
   state.solves = {};
   log_.start_step();
@@ -89,20 +122,25 @@ void Simulation::Engine::take_step(double fraction, bool logs_contacts) {
 
   check_goals(end);
   prepare(dt);
-  constraints_.clear_joint_totals();
-  if (model.locates_impacts()) {
-    advance_through_impacts(dt, logs_contacts);
-  } else {
-    scheme_->advance(dt, true);
+  mean_loads_.start_step(dt);
+  guard_.start_step();
+  try {
+    advance(dt, logs_contacts, attempt);
+    state.time = end;
+    world.forces.finish_step(world.now(), state.motion.variables, state.ledger.work);
+    world.update_loads();
+  } catch (const Divergence&) {
+    if (attempt.is_final || !guard_.is_watching()) throw;
+    return false;
   }
-  world.forces.finish_step({end, world.poses.kinematics, state.motion.variables}, state.motion.variables,
-                           state.ledger.work);
+  if (!attempt.is_final && guard_.finds_fault(dt, model.method.order > 1 && !attempt.by_last_resort)) return false;
+  mean_loads_.finish_step();
+  leave_gain_as_drift(work_before, state.ledger.work);
   if (logs_contacts) log_.write(report.contacts);
   report.max_joint_error = constraints_.for_joints(
       [end](const Joint& joint, const JointMemory& memory, std::size_t) { return error_of(joint, memory, end); });
   world.clock.lap(Phase::ledger);
-  report.max_penetration = world.moving.empty() ? 0 : world.find_contacts();
-  state.time = end;
+  report.max_penetration = state.overlap = world.moving.empty() ? 0 : world.find_contacts();
   sleep_.put_rested_to_sleep(dt);
   measure_energy();
 
@@ -110,8 +148,35 @@ void Simulation::Engine::take_step(double fraction, bool logs_contacts) {
   report.residual = state.solves.residual;
   report.converged = state.solves.converged;
   ++state.step_count;
-  state.last_step = dt;
   world.clock.lap(Phase::ledger);
+  return true;
+}
+
+void Simulation::Engine::advance(double dt, bool logs_contacts, const Attempt& attempt) {
+  const double length = dt / attempt.pieces;
+  const bool is_cut_short = dt < model.dt && attempt.pieces == 1;
+  for (int piece = 0; piece < attempt.pieces; ++piece) {
+    if (piece > 0) {
+      world.state.time = world.step_start + piece * length;
+      world.update_loads();
+      search_again(length, logs_contacts);
+      mean_loads_.carry(1);
+    }
+    if (model.locates_impacts() && !attempt.by_last_resort) {
+      advance_through_impacts(length, logs_contacts, is_cut_short);
+    } else {
+      (attempt.by_last_resort ? last_resort_ : scheme_)->advance(length, true, is_cut_short);
+    }
+  }
+  guard_.add_listed();
+}
+
+// Inside a step, of which dt is still to be taken in one piece.
+void Simulation::Engine::search_again(double dt, bool logs_contacts) {
+  guard_.add_listed();
+  if (logs_contacts) log_.keep_impulses();
+  world.find_contacts();
+  prepare(dt);
 }
 
 // As long as all steps were whole, the time is a multiple of dt, which gathers no round-off.
@@ -120,19 +185,27 @@ double Simulation::Engine::end_of_step(double fraction) const {
   return world.state.time == steps * model.dt ? (steps + fraction) * model.dt : world.state.time + fraction * model.dt;
 }
 
-// The last step made the condition true. This takes it again, cut short at the instant when it became so.
+// The condition is true after the last step. Unless it was so before, this takes the step again, cut short at the
+// instant when it became so.
 void Simulation::Engine::locate_stop(const StepRequest& request) {
   // Of a step: as fine as the time can be told apart, and no finer than the motion's own round-off.
   constexpr double finest = 0x1p-44, few_ulps = 4 * std::numeric_limits<double>::epsilon();
   const double resolution = std::max(finest, few_ulps * world.state.time / model.dt);
+  const auto seconds = world.clock.seconds;  // the profile is of the steps that count
   return_to(world.state.step_count - 1);
   history_.keep(world.state, report);
+  if (request.stop_when()) {
+    take_step(request.fraction, true);
+    world.clock.seconds = seconds;
+    return;
+  }
   const Bracket bracket{0, request.fraction, Margin::of_condition(false), Margin::of_condition(true), resolution};
   locate_event(world, history_.recall(), bracket, [&](double fraction) {
     take_step(fraction, true);
     return Margin::of_condition(request.stop_when());
   });
   report.stopped = true;
+  world.clock.seconds = seconds;
 }
 
 // Leaves the report of the step that ends there, with its contacts.
@@ -160,27 +233,24 @@ void Simulation::Engine::prepare(double dt) {
   world.clock.lap(Phase::listing);
 }
 
-void Simulation::Engine::advance_through_impacts(double dt, bool logs_contacts) {
+void Simulation::Engine::advance_through_impacts(double dt, bool logs_contacts, bool is_cut_short) {
   constexpr int max_splits = 1000;
   constexpr double round_off = 1e-12;  // of a step: what is left when the spans add up to it
+  const double start = world.state.time;
   double done = 0;
-  const auto search_again = [&] {
-    if (logs_contacts) log_.keep_impulses();
-    world.find_contacts();
-    prepare(dt - done);
-  };
   for (int splits = 0; splits < max_splits; ++splits) {
     const std::size_t impacts = report.impacts.size();
     if (!locator_.resolve_impacts(report.impacts)) report.impact_limit_reached = true;
-    if (report.impacts.size() > impacts) search_again();  // what can be reached depends on the velocities
-    done += locator_.advance_to_impact(dt - done);
+    if (report.impacts.size() > impacts)
+      search_again(dt - done, logs_contacts);  // what can be reached depends on the velocities
+    done += locator_.advance_to_impact(dt - done, is_cut_short, report.impacts);
     if (dt - done <= round_off * model.dt) return;
-    world.state.time = world.step_start + done;
+    world.state.time = start + done;
     world.update_loads();
-    search_again();
+    search_again(dt - done, logs_contacts);
   }
   report.impact_limit_reached = true;
-  scheme_->advance(dt - done, true);
+  scheme_->advance(dt - done, true, is_cut_short);
 }
 
 void Simulation::Engine::measure_energy() {
@@ -192,7 +262,6 @@ void Simulation::Engine::measure_energy() {
   ledger.potential = sums.potential;
   report.rotation_error = sums.rotation_error;
   for (const int i : model.joints_with_extras) ledger.potential += potential_of(model.joints[i], world.state.joints[i]);
-  world.update_loads();
   ledger.kinetic += world.loads.kinetic;
   ledger.potential += world.loads.potential;
   if (std::isfinite(ledger.drift()) || model.dynamic.empty()) return;

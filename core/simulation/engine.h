@@ -2,7 +2,9 @@
 
 #include "core/events/impact_locator.h"
 #include "core/simulation/contact_log.h"
+#include "core/simulation/guard.h"
 #include "core/simulation/history.h"
+#include "core/simulation/mean_loads.h"
 #include "core/simulation/methods.h"
 #include "core/simulation/sleep.h"
 
@@ -25,24 +27,36 @@ class Simulation::Engine {
   Profile counts;
 
  private:
+  // A way of taking a step.
+  struct Attempt {
+    int pieces = 1;
+    bool by_last_resort = false;
+    bool is_final = false;  // it is kept, whatever the guard finds
+  };
+
   Engine(const Scene& scene, const RunOptions& options, const ChosenMethod& chosen, Motion&& start);
 
   void take_step(double fraction, bool logs_contacts);
+  bool attempt_step(double fraction, bool logs_contacts, const Attempt& attempt);
+  void advance(double dt, bool logs_contacts, const Attempt& attempt);
+  void search_again(double dt, bool logs_contacts);
   void locate_stop(const StepRequest& request);
   void return_to(std::uint64_t step);
   double end_of_step(double fraction) const;
   void check_goals(double time) const;
   void prepare(double dt);
-  void advance_through_impacts(double dt, bool logs_contacts);
+  void advance_through_impacts(double dt, bool logs_contacts, bool is_cut_short);
   void measure_energy();
   void count_work();
 
   Constraints constraints_;
-  std::unique_ptr<Scheme> scheme_;
+  std::unique_ptr<Scheme> scheme_, last_resort_;
   ImpactLocator locator_;
   Sleep sleep_;
   ContactLog log_;
   History history_;
+  Guard guard_;
+  MeanLoads mean_loads_;
 };
 
 }  // namespace physim

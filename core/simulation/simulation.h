@@ -63,7 +63,7 @@ struct ChannelName {
 struct StepRequest {
   bool contacts = false;  // fill StepReport::contacts
   double fraction = 1;    // of dt. A shorter step counts as a step, and the next goes on from its end.
-  // If this is true after the step, the step is taken again, cut short at the instant when it became so. It may ask the
+  // If this turns true in the step, the step is taken again, cut short at the instant when it became so. It may ask the
   // simulation anything, and must change nothing.
   std::function<bool()> stop_when;
 };
@@ -77,6 +77,7 @@ struct StepReport {
   double max_penetration = 0, max_joint_error = 0, rotation_error = 0;
   std::vector<ContactPoint> contacts;
   std::vector<Impact> impacts;
+  bool retaken = false;  // its constraints made energy, so it was taken again in pieces
   bool stopped = false;  // by `stop_when`; the contacts are then filled in any case
 };
 
@@ -99,9 +100,11 @@ class Simulation {
   Simulation(Simulation&&) noexcept;
   Simulation& operator=(Simulation&&) noexcept;
 
-  // The report lasts until the next step. Throws Divergence, and is then as it was before the call.
+  // The report lasts until the next step. If it throws, Divergence or whatever a function of yours does, the
+  // simulation is as it was before the call.
   const StepReport& step(const StepRequest& request = {});
-  // Of the last step that succeeded. After a Divergence it has its contacts, whether or not they were asked for.
+  // Of the last step that succeeded. After a Divergence it has its contacts, whether or not they were asked for,
+  // unless no step has succeeded since restore().
   const StepReport& last_report() const;
 
   std::uint64_t step_count() const;

@@ -16,6 +16,9 @@ struct SolveProblem {
   std::span<Twist> velocities;
   double speed_scale = 0;  // m/s: the tolerance is relative to this, or to the first error if that is larger
   bool brief = false;      // where only sweeps can help, a few will do: what is left can wait for the next step
+  // For the forces over a span of time: the bodies' motion, and that time. See RowAccuracy.
+  std::span<const Kinematics> bodies;
+  double span = 0;
 };
 
 struct SolveStats {

@@ -19,6 +19,7 @@ void whole_state_fields(Table& table, Of& state) {
   table.later_field("retaken_steps", state.retaken_steps);
   table.field("time", state.time);
   table.field("last_step", state.last_step);
+  table.later_field("overlap", state.overlap);
   table.field("matrices", state.motion.matrices);
   table.field("variables", state.motion.variables);
   table.field("initial_energy", state.ledger.initial_total);
@@ -26,7 +27,11 @@ void whole_state_fields(Table& table, Of& state) {
 
 template <class Table, class Of>
 void work_fields(Table& table, Of& work) {
-  for (std::size_t i = 0; i < work_source_names.size(); ++i) table.later_field(work_source_names[i], work.by_source[i]);
+  constexpr auto last_of_release_1 = static_cast<std::size_t>(WorkSource::tyre);
+  for (std::size_t i = 0; i < work_source_names.size(); ++i) {
+    i <= last_of_release_1 ? table.field(work_source_names[i], work.by_source[i])
+                           : table.later_field(work_source_names[i], work.by_source[i]);
+  }
 }
 
 template <class Table, class Of>

@@ -20,10 +20,11 @@ struct Sleeper {
 // All that affects the next step. It is a plain value: a copy is a point to which a run can go back.
 struct State {
   std::uint64_t step_count = 0, retaken_steps = 0;
-  double time = 0, last_step = 0;  // s; the latter is the last step's length
+  double time = 0, last_step = 0;  // s; the latter is the time over which the joints' totals were gathered
   Motion motion;
   std::vector<JointMemory> joints;
   ContactCache contacts;
+  double overlap = 0;             // m: their deepest, when the last step ended
   std::vector<Sleeper> sleepers;  // by body; empty unless sleeping is on
   Ledger ledger;
   SolveStats solves;  // the worst of the step under way

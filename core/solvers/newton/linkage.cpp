@@ -14,13 +14,13 @@ constexpr double pivot_round_off = 1e-15, least_pivot_share = 1e-8;
 class Linkage {
  public:
   bool solve(const Islands& islands, const Island& island, const SolveProblem& problem, bool impulses_applied,
-             double tolerance) {
+             double least_share) {
     if (!plan(islands, island)) return false;
     for (std::size_t j = 0; j < island.joints.size(); ++j) {
       if (spans_[j].count == 0) continue;
       read_rows(island.joints[j], spans_[j], problem, impulses_applied);
       fill_responses(island.joints, j);
-      if (!factorise(spans_[j], std::max(pivot_round_off / tolerance, least_pivot_share))) return false;
+      if (!factorise(spans_[j], least_share)) return false;
     }
     substitute_back();
     for (std::size_t j = 0; j < island.joints.size(); ++j)
@@ -169,10 +169,11 @@ class Linkage {
 
 }  // namespace
 
-bool solve_linkage(const Islands& islands, const Island& island, const SolveProblem& problem, bool impulses_applied,
-                   double tolerance) {
+bool solve_linkage(const Islands& islands, const Island& island, const SolveProblem& problem,
+                   const NewtonOptions& options, const RowAccuracy& accuracy) {
   thread_local Linkage linkage;
-  return linkage.solve(islands, island, problem, impulses_applied, tolerance);
+  return linkage.solve(islands, island, problem, options.impulses_applied,
+                       std::max({pivot_round_off / options.tolerance, least_pivot_share, accuracy.least_pivot_share}));
 }
 
 }  // namespace physim

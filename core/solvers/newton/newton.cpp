@@ -3,6 +3,7 @@
 #include "core/math/elementary.h"
 #include "core/solvers/newton/linkage.h"
 #include "core/solvers/newton/penalised_island.h"
+#include "core/solvers/newton/row_accuracy.h"
 
 // The method of multipliers. At the minimum of the penalised problem the impulses become the new multipliers, which
 // divides the constraints' error by about the penalty ratio; each friction disc then takes its radius from its normal
@@ -18,19 +19,19 @@ constexpr double least_squares_share = 1e-4;
 
 class Newton : PenalisedIsland {
  public:
-  SolveStats solve(const Islands& islands, std::size_t index, const SolveProblem& problem,
-                   const NewtonOptions& options) {
+  SolveStats solve(const Islands& islands, std::size_t index, const SolveProblem& problem, const NewtonOptions& options,
+                   const RowAccuracy& accuracy) {
     const Island island = islands[index];
     if (!analyse(island, islands, options.max_products)) return {0, infinity, false};
     problem_.read(island, islands, problem);
     start(options.impulses_applied);
     double best = complementarity_error();
     const double scale = std::max(problem.speed_scale, best);
-    const int steps = iterate(options, scale, best);
+    const int steps = iterate(options, accuracy, scale, best);
     for (std::size_t i = 0; i < work_.size(); ++i) rows()[i].impulse = work_[i].best;
     for (std::size_t i = 0; i < best_z_.size(); ++i) add_scaled(best_z_[i], 1, warm_z_[i]);
     problem_.write(best_z_, problem.velocities);
-    return {steps, best > 0 ? best / scale : 0, best <= threshold(options, scale)};
+    return {steps, best > 0 ? best / scale : 0, best <= std::max(threshold(options, scale), accuracy.disagreement)};
   }
 
  private:
@@ -60,19 +61,19 @@ class Newton : PenalisedIsland {
     return std::max(options.tolerance * scale, round_off * largest_impulse_);
   }
 
-  int iterate(const NewtonOptions& options, double scale, double& best) {
+  int iterate(const NewtonOptions& options, const RowAccuracy& accuracy, double scale, double& best) {
     if (best <= threshold(options, scale)) return 0;
     constexpr int settled_stalls = 2, max_stalls = 8;  // steps in which nothing moved
     constexpr double balanced_share = 0.1;  // of the multipliers' change: a finer minimum would be thrown away
     constexpr double fast_gain = 1e-3;      // an update that gains less than this calls for stiffer penalties
+    constexpr double slow_gain = 0.5;       // and one that gains less than this has only the rows' disagreement left
     constexpr int plain_updates = 3;        // before the friction radii are extrapolated
     const bool all_equalities = std::all_of(problem_.sets.begin(), problem_.sets.end(), [](const ImpulseSet& set) {
       return set.lower == -infinity && set.upper == infinity;
     });
-    double ratio = all_equalities                ? stiffest_ratio
-                   : guess_that_all_holds(scale) ? guessed_ratio
-                                                 : softest_ratio,
-           last_error = best;
+    const double stiffest = 1 / std::max(1 / stiffest_ratio, accuracy.least_pivot_share);
+    const double first_ratio = all_equalities ? stiffest : guess_that_all_holds(scale) ? guessed_ratio : softest_ratio;
+    double ratio = std::min(first_ratio, stiffest), last_error = best;
     set_penalties(ratio);
     update_multipliers(false);
     for (int step = 1, updates = 0, stalls = 0; step <= options.max_steps; ++step) {
@@ -81,7 +82,7 @@ class Newton : PenalisedIsland {
       const double error = std::max(imbalance, violation);
       if (!(error < infinity)) return step;
       // Redundant rows may ask for slightly different things. The velocities are then the least-squares answer.
-      stalls = moved <= limit && imbalance <= limit && ratio == stiffest_ratio ? stalls + 1 : 0;
+      stalls = moved <= limit && imbalance <= limit && ratio == stiffest ? stalls + 1 : 0;
       if (error < best) keep_as_best(best, error);
       if (stalls >= settled_stalls && best <= least_squares_share * scale) {
         if (violation <= least_squares_share * scale)
@@ -90,8 +91,10 @@ class Newton : PenalisedIsland {
       }
       if (best <= limit || stalls >= max_stalls) return step;
       if (imbalance > std::max(limit, balanced_share * multiplier_change())) continue;
-      if (error > fast_gain * last_error && ratio < stiffest_ratio)
-        set_penalties(ratio = std::min(stiffest_ratio, 10 * ratio));
+      if (updates > 0 && error > slow_gain * last_error && best <= accuracy.disagreement &&
+          ratio >= std::min(stiffest, guessed_ratio))
+        return step;
+      if (error > fast_gain * last_error && ratio < stiffest) set_penalties(ratio = std::min(stiffest, 10 * ratio));
       last_error = error;
       update_multipliers(++updates > plain_updates);
     }
@@ -264,9 +267,10 @@ SolveStats solve_by_newton(const Islands& islands, std::size_t island, const Sol
   if (!options.impulses_applied) {
     for (const JointLink& link : islands[island].joints) apply_given_impulses(link, problem);
   }
-  if (solve_linkage(islands, islands[island], problem, options.impulses_applied, options.tolerance)) return {1};
+  const RowAccuracy accuracy(islands[island], problem);
+  if (solve_linkage(islands, islands[island], problem, options, accuracy)) return {1};
   thread_local Newton newton;
-  return newton.solve(islands, island, problem, options);
+  return newton.solve(islands, island, problem, options, accuracy);
 }
 
 }  // namespace physim

@@ -56,6 +56,16 @@ TEST_CASE("a step stops at the instant when its condition becomes true, again an
   }
 }
 
+TEST_CASE("a condition that was true already stops nothing, and one that throws undoes its step") {
+  Simulation simulation(falling_ball());
+  CHECK_FALSE(simulation.step({.stop_when = [] { return true; }}).stopped);
+  CHECK_THROWS_AS(simulation.step({.fraction = 0.5, .stop_when = []() -> bool { throw std::domain_error("no"); }}),
+                  std::domain_error);
+  CHECK(simulation.time() == 0.01);
+  CHECK(simulation.step({.stop_when = [&] { return simulation.time() > 0.017; }}).stopped);
+  CHECK(simulation.time() == Approx(0.017).epsilon(1e-12));
+}
+
 TEST_CASE("a step that diverges leaves the simulation as it was") {
   Scene scene = heap(9, 2);
   scene.forces.push_back(
@@ -127,14 +137,15 @@ TEST_CASE("evaluating changes nothing, and gives the same rates again") {
 
 TEST_CASE("a checkpoint may lack a later field, but no other") {
   Simulation simulation = run(heap(9, 1), 0.4);
-  const Checkpoint whole = simulation.save();
-  REQUIRE(simulation.ledger().work[WorkSource::friction] < 0);
-  Checkpoint older = whole;
-  older.erase("work/friction");
-  simulation.restore(older);
-  CHECK(simulation.ledger().work[WorkSource::friction] == 0);
+  Checkpoint whole = simulation.save();
+  whole.at("state/retaken_steps") = {7};
   simulation.restore(whole);
-  for (const char* name : {"bodies/velocity", "pairs/colliders", "contacts/normal", "state/time"}) {
+  Checkpoint older = whole;
+  older.erase("state/retaken_steps");
+  simulation.restore(older);
+  CHECK(simulation.save().at("state/retaken_steps") == std::vector{0.0});
+  simulation.restore(whole);
+  for (const char* name : {"bodies/velocity", "pairs/colliders", "contacts/normal", "state/time", "work/friction"}) {
     Checkpoint damaged = whole;
     damaged.erase(name);
     CHECK_THROWS_AS(simulation.restore(damaged), std::invalid_argument);

@@ -1,0 +1,68 @@
+#include "core/dynamics/self_stress.h"
+
+#include <algorithm>
+
+namespace physim {
+namespace {
+
+// Four points in a plane have one pattern of normal impulses with no force or moment: each point's is the signed area
+// of the other three. The least impulses have as little of it as leaves none of them pulling.
+void share_evenly(ContactBlock& block) {
+  BlockPoint* const p = block.points;
+  const auto area = [p](int i, int j, int k) {
+    return (p[j].s - p[i].s) * (p[k].t - p[i].t) - (p[k].s - p[i].s) * (p[j].t - p[i].t);
+  };
+  const double pattern[4] = {area(1, 2, 3), -area(0, 2, 3), area(0, 1, 3), -area(0, 1, 2)};
+  double along = 0, squared = 0, gaps = 0;
+  for (int i = 0; i < 4; ++i) {
+    along += pattern[i] * p[i].impulse.x;
+    squared += pattern[i] * pattern[i];
+    gaps = std::max(gaps, p[i].gap);
+  }
+  constexpr double touching_share = 1e-4;  // of its size: a point that is further off can take no share
+  if (along == 0 || gaps > touching_share * block.size) return;
+  double amount = along / squared;
+  for (int i = 0; i < 4; ++i) {
+    if (amount * pattern[i] > p[i].impulse.x) amount = p[i].impulse.x / pattern[i];
+  }
+  for (int i = 0; i < 4; ++i) p[i].impulse.x = std::max(p[i].impulse.x - amount * pattern[i], 0.0);
+}
+
+}  // namespace
+
+// Contacts that press the same two bodies from opposite sides start cold, and so build up only what the motion needs.
+void SelfStress::release(const Constraints& constraints) {
+  constexpr double opposed_share = 0.5;  // of their sum, above their net: a floor and a wall leave 0.71
+  const std::vector<ContactLink>& links = constraints.set.contacts;
+  const auto add = [](const ContactLink& link, Squeeze& squeeze) {
+    double load = 0;
+    for (int i = 0; i < link.form; ++i) load += link.block->points[i].impulse.x;
+    squeeze.net += (link.moves_b ? load : -load) * link.block->normal;
+    squeeze.sum += load;
+  };
+  const auto release_if_opposed = [](const ContactLink& link, const Squeeze& squeeze) {
+    if (!(length(squeeze.net) < opposed_share * squeeze.sum)) return;
+    for (BlockPoint& point : link.block->points) point.impulse = {};
+  };
+  const auto on_ground = [&](const auto& act) {
+    for (const ContactLink& link : links) {
+      if (link.moves_a != link.moves_b) act(link, by_ground_[link.moves_a ? link.a : link.b]);
+    }
+  };
+  by_ground_.resize(constraints.set.bodies);
+  on_ground(add);
+  on_ground(release_if_opposed);
+  on_ground([](const ContactLink&, Squeeze& squeeze) { squeeze = {}; });
+  for (auto begin = links.begin(), end = begin; begin != links.end(); begin = end) {
+    while (end != links.end() && end->a == begin->a && end->b == begin->b) ++end;
+    if (end - begin < 2 || begin->moves_a != begin->moves_b) continue;
+    Squeeze squeeze;
+    std::for_each(begin, end, [&](const ContactLink& link) { add(link, squeeze); });
+    std::for_each(begin, end, [&](const ContactLink& link) { release_if_opposed(link, squeeze); });
+  }
+  constraints.for_contacts([](Contact& contact, const ContactLink& link, std::size_t) {
+    if (link.form == 4) share_evenly(contact);
+  });
+}
+
+}  // namespace physim

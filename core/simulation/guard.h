@@ -1,0 +1,53 @@
+#pragma once
+
+#include "core/dynamics/constraints.h"
+
+namespace physim {
+
+// Contacts, ideal joints, rebounds and projection, summed over an island, can only lose energy. The guard holds a step
+// to that. It credits each island with the most that gravity, force elements, springs, motors and kinematic bodies can
+// have put in, so an integrator's own error on those is not judged, and stays in the drift to be seen.
+class Guard {
+ public:
+  Guard(const World& world, const Constraints& constraints);
+
+  // With the step's constraints listed, and before anything moves.
+  void start_step();
+  // After each stretch of the step, before its constraints are listed again.
+  void add_listed();
+  // At the step's end. Whether any island has more energy than it can have come by, or, after the stages of a method
+  // above first order, an energy that their work does not explain.
+  bool finds_fault(double dt, bool took_stages);
+
+  bool is_watching() const { return is_watching_; }
+
+ private:
+  static constexpr int none = -1;
+
+  // A body's, and in the end for an island's lowest body the whole island's.
+  struct Account {
+    double kinetic = 0;          // J, at the start
+    Vec3 center;                 // at the start
+    double speed = 0, spin = 0;  // squared, at the start
+    double gain = 0;             // J, of kinetic energy and height
+    double credit = 0;           // J: the most that can have been put in, or taken out, by what is no constraint
+    double contact_work = 0, limit_loss = 0;  // J: as booked, and at the most
+    int parent = none;                        // towards that lowest body; none if it is in no constraint
+  };
+
+  bool tumbles_fast(int body) const;
+  int island_of(int body);
+  template <class Link>
+  Account& join(const Link& link);
+  double most_work(int body, double impulse, double moment) const;
+  void add_joint(const Joint& joint, const JointLink& link, Account& account) const;
+  double work_of_loads(int body, double dt) const;
+
+  const World& world_;
+  const Constraints& constraints_;
+  bool is_watching_ = false;
+  std::vector<Account> accounts_;  // by body
+  std::vector<Wrench> start_loads_;
+};
+
+}  // namespace physim
