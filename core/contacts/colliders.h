@@ -34,6 +34,7 @@ struct Colliders {
   std::vector<IndexPair> joined;             // sorted pairs of bodies that a joint keeps from colliding
   CollisionSettings settings;
   double dt = 0;
+  Vec3 drop;               // m: gravity dt^2
   double fall = 0;         // m: |gravity| dt^2
   int substeps = 1;        // a contact's impulse is that of one
   double reuse_share = 0;  // a manifold is followed until the relative pose has changed by this share of its size

@@ -114,6 +114,7 @@ void set_features(Contact& contact, const Manifold& manifold, const Transform& X
                   const Vec3& center_b) {
   using enum FeatureKind;
   contact.count = manifold.count;
+  contact.partial = manifold.partial && manifold.count > 2;
   contact.part_a = manifold.part_a;
   contact.part_b = manifold.part_b;
   contact.followable = true;  // reuse allows only small moves, over which even a stand-in face errs in second order
@@ -125,7 +126,7 @@ void set_features(Contact& contact, const Manifold& manifold, const Transform& X
     if (length_squared(across) < 0.04) contact.followable = false;  // the crossing of near parallels runs far
   } else if (manifold.on_a.kind != face && manifold.on_b.kind != face &&
              manifold.on_a.radius + manifold.on_b.radius == 0) {
-    // The direction between two sharp features is lost when they meet, so it is held fixed.
+    // The direction between two sharp features is lost when they meet, so it is kept fixed.
     contact.on_a.kind = face;
     contact.on_b.kind = point;
     contact.followable = false;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "core/bodies/kinematics.h"
 #include "core/constraints/contact_block.h"
 #include "core/narrowphase/manifold.h"
@@ -21,8 +23,9 @@ struct Contact : ContactBlock {
   int part_a = 0, part_b = 0;
   int reference = 0;  // the point whose level is the block's plane
   bool followable = true;
-  // The block is that of the pose at which two fast bodies will first touch, with gaps that their present velocities
-  // would close by then. It stays as it is through the step.
+  bool partial = false;  // the surfaces touch over more area than the points span
+  // The block is that of the pose at which the bodies will first touch or pass closest, with gaps counted back from
+  // there at their present velocities. It stays as it is through the step.
   bool predicted = false;
   Feature on_a, on_b;
   Vec3 fixed_normal;  // in b's frame if b has the face, and else in a's
@@ -33,6 +36,9 @@ struct Contact : ContactBlock {
     return on_b.kind != FeatureKind::face && !(on_b.kind == FeatureKind::line && on_a.kind == FeatureKind::point);
   }
   double least_gap() const { return points[reference].gap; }
+  bool has_pushed() const {
+    return std::any_of(points, points + count, [](const BlockPoint& point) { return point.impulse.x > 0; });
+  }
 };
 
 // Takes the features from a manifold found at the pose X_AB of the shapes. The centres are in the shapes' frames.

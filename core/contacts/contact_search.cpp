@@ -1,8 +1,9 @@
 #include "core/contacts/contact_search.h"
 
 #include <algorithm>
+#include <utility>
 
-#include "core/contacts/seams.h"
+#include "core/contacts/shared_ground.h"
 #include "core/parallel/reduce.h"
 
 namespace physim {
@@ -23,16 +24,6 @@ void prefetch(const NearPair& pair) {
   fetch(contacts, &contacts->first.points[1]);
   fetch(&contacts->first.material, &contacts->first.cores[1]);
 }
-
-struct SearchResult {
-  double overlap = 0;
-  bool has_fast_impacts = false;
-
-  void merge(const SearchResult& other) {
-    overlap = std::max(overlap, other.overlap);
-    has_fast_impacts = has_fast_impacts || other.has_fast_impacts;
-  }
-};
 
 }  // namespace
 
@@ -81,58 +72,79 @@ void ContactSearch::drop_distant_candidates(ThreadPool& pool) {
   candidates_.resize(kept);
 }
 
-double ContactSearch::search(ContactCache& cache, const Poses& poses, std::span<const std::uint8_t> still,
-                             ThreadPool& pool, PhaseClock& clock, bool& has_fast_impacts) {
+// A thin body that a step has pressed right through a thin floor or wall may have left its bounds, and must be brought
+// back.
+void ContactSearch::keep_pressed_pairs(const ContactCache& cache) {
+  const std::size_t found = candidates_.size();
+  const auto key = [](IndexPair pair) { return std::uint64_t{pair.a} << 32 | pair.b; };
+  std::size_t next = 0;
+  for (const NearPair& pair : cache.pairs()) {
+    if (pair.moves_a == pair.moves_b || pair.near_points == 0) continue;
+    while (next < found && key(candidates_[next]) < key(pair.colliders)) ++next;
+    if (next < found && candidates_[next] == pair.colliders) continue;
+    bool has_pushed = false;
+    for (int i = 0; i < pair.contacts->count; ++i) has_pushed = has_pushed || (*pair.contacts)[i].has_pushed();
+    if (has_pushed) candidates_.push_back(pair.colliders);
+  }
+  std::inplace_merge(candidates_.begin(), candidates_.begin() + found, candidates_.end());
+}
+
+PairFindings ContactSearch::search(ContactCache& cache, const Poses& poses, std::span<const std::uint8_t> still,
+                                   ThreadPool& pool, PhaseClock& clock) {
   constexpr std::size_t ahead = 6;
   update_bounds(poses, pool);
   broad_phase_->find_pairs(bounds_, pool, candidates_);
   drop_distant_candidates(pool);
+  keep_pressed_pairs(cache);
   cache.set_pairs(candidates_, colliders_);
   const std::span<NearPair> pairs = cache.pairs();
+  if (has_seams_) own_overlaps_.resize(pairs.size());
   clock.lap(Phase::broad_phase);
-  const SearchResult result =
-      reduce<SearchResult>(pool, pairs.size(), pair_grain, [&](std::size_t i, SearchResult& partial) {
-        NearPair& pair = pairs[i];
-        if (pair.contacts == nullptr || (still[pair.a] != 0 && still[pair.b] != 0)) return;
-        // Only within this block: the next one may be another thread's.
-        if (i % pair_grain + ahead < pair_grain && i + ahead < pairs.size()) prefetch(pairs[i + ahead]);
-        const auto [a, b] = pair.colliders;
-        const bool is_fast_impact = update_pair(*pair.contacts, colliders_.all[a], colliders_.all[b], colliders_, poses,
-                                                extra_margins_[a] + extra_margins_[b]);
-        partial.merge({pair.summarise(), is_fast_impact && !pair.ghost});
-      });
-  if (has_seams_) join_tiles_under_bodies(cache, poses, still);
+  PairFindings result = reduce<PairFindings>(pool, pairs.size(), pair_grain, [&](std::size_t i, PairFindings& partial) {
+    NearPair& pair = pairs[i];
+    if (pair.contacts == nullptr || (still[pair.a] != 0 && still[pair.b] != 0)) return;
+    // Only within this block: the next one may be another thread's.
+    if (i % pair_grain + ahead < pair_grain && i + ahead < pairs.size()) prefetch(pairs[i + ahead]);
+    const auto [a, b] = pair.colliders;
+    PairFindings found = update_pair(*pair.contacts, colliders_.all[a], colliders_.all[b], colliders_, poses,
+                                     extra_margins_[a] + extra_margins_[b]);
+    found.merge({pair.summarise()});
+    if (may_share_ground(pair)) own_overlaps_[i] = std::exchange(found.overlap, 0);
+    if (!pair.ghost) partial.merge(found);
+  });
+  if (has_seams_) result.merge({share_grounds(cache, poses, still, pool)});
   clock.lap(Phase::narrow_phase);
-  has_fast_impacts = result.has_fast_impacts;
-  return result.overlap;
+  return result;
 }
 
-// A ball cannot tip over a seam, so it is left to remove_seam_contacts, as are predicted contacts and compounds.
-void ContactSearch::join_tiles_under_bodies(ContactCache& cache, const Poses& poses,
-                                            std::span<const std::uint8_t> still) {
-  on_tiles_.clear();
+bool ContactSearch::may_share_ground(const NearPair& pair) const {
+  return has_seams_ && pair.moves_a != pair.moves_b && pair.near_points > 0 && !pair.ghost;
+}
+
+// Each dynamic body that is near two or more static or kinematic ones has the seams between those hidden. Returns the
+// deepest overlap of any pair that may share its ground.
+double ContactSearch::share_grounds(ContactCache& cache, const Poses& poses, std::span<const std::uint8_t> still,
+                                    ThreadPool& pool) {
+  constexpr std::size_t grain = 32;
+  const auto body_of = [](const NearPair* pair) { return pair->moves_a ? pair->a : pair->b; };
+  grounded_.clear();
   for (NearPair& pair : cache.pairs()) {
-    if (pair.moves_a == pair.moves_b || pair.near_points == 0 || pair.ghost ||
-        still[pair.moves_a ? pair.a : pair.b] != 0)
-      continue;
-    const Collider &a = colliders_.all[pair.colliders.a], &b = colliders_.all[pair.colliders.b];
-    if ((pair.moves_a ? a : b).ball || a.shape->assembly || b.shape->assembly || pair.contacts->first.predicted)
-      continue;
-    on_tiles_.emplace_back(pair.moves_a ? pair.colliders.a : pair.colliders.b, &pair);
+    if (may_share_ground(pair) && still[body_of(&pair)] == 0) grounded_.push_back(&pair);
   }
-  std::sort(on_tiles_.begin(), on_tiles_.end());
-  for (auto begin = on_tiles_.begin(), end = begin; begin != on_tiles_.end(); begin = end) {
-    for (tiles_.clear(); end != on_tiles_.end() && end->first == begin->first; ++end) {
-      const NearPair& pair = *end->second;
-      tiles_.push_back({&colliders_.all[end->first],
-                        &colliders_.all[pair.moves_a ? pair.colliders.b : pair.colliders.a], pair.contacts});
-    }
-    if (tiles_.size() < 2 || !join_tiles(tiles_, colliders_, poses)) continue;
-    std::for_each(begin, end, [](const auto& entry) { entry.second->summarise(); });
-  }
+  std::sort(grounded_.begin(), grounded_.end(),
+            [&](const NearPair* p, const NearPair* q) { return std::pair(body_of(p), p) < std::pair(body_of(q), q); });
+  const auto share = [&](std::size_t first, PairFindings& partial) {
+    const int body = body_of(grounded_[first]);
+    if (first > 0 && body_of(grounded_[first - 1]) == body) return;
+    std::size_t count = 1;
+    while (first + count < grounded_.size() && body_of(grounded_[first + count]) == body) ++count;
+    partial.merge({count > 1 ? share_ground(std::span(grounded_).subspan(first, count), colliders_, poses)
+                             : own_overlaps_[grounded_[first] - cache.pairs().data()]});
+  };
+  return reduce<PairFindings>(pool, grounded_.size(), grain, share).overlap;
 }
 
-// Returns whether any body's margin has to grow.
+// Returns whether any body's margin has to grow, and marks those bodies as unsettled.
 bool ContactSearch::widen_margins_of_struck(const ContactCache& cache, const Poses& poses) {
   bool grew = false;
   for (const NearPair& pair : cache.pairs()) {
@@ -142,6 +154,7 @@ bool ContactSearch::widen_margins_of_struck(const ContactCache& cache, const Pos
       const double reach = std::max(extra_margins_[from], travel_when_struck(striker, struck, colliders_, poses));
       if (!struck.dynamic || reach <= struck.thickness || reach <= 2 * extra_margins_[to]) return;
       extra_margins_[to] = reach;
+      settled_[struck.body] = 0;
       grew = true;
     };
     pass(pair.colliders.a, pair.colliders.b);
@@ -156,18 +169,19 @@ double ContactSearch::update(ContactCache& cache, const Poses& poses, std::span<
                              ThreadPool& pool, PhaseClock& clock) {
   constexpr int max_rounds = 4;
   if (!may_touch_) return 0;
-  bool has_fast_impacts = false, unused = false;
-  double overlap = search(cache, poses, still, pool, clock, has_fast_impacts);
-  if (!has_fast_impacts) return overlap;
-  for (int round = 0; round < max_rounds && widen_margins_of_struck(cache, poses); ++round) {
-    overlap = search(cache, poses, std::vector<std::uint8_t>(still.size()), pool, clock, unused);
+  PairFindings found = search(cache, poses, still, pool, clock);
+  if (!found.has_fast_impact) return found.overlap;
+  for (int round = 0; round < max_rounds; ++round) {
+    settled_.assign(still.size(), 1);
+    if (!widen_margins_of_struck(cache, poses)) break;
+    found.merge(search(cache, poses, settled_, pool, clock));
   }
   std::fill(extra_margins_.begin(), extra_margins_.end(), 0);
-  return overlap;
+  return found.overlap;
 }
 
-void ContactSearch::list(ContactCache& cache, const Poses& poses, std::span<const std::uint8_t> still,
-                         std::vector<ContactLink>& solid, std::vector<ContactLink>& ghosts) const {
+void ContactSearch::list(ContactCache& cache, std::span<const std::uint8_t> still, std::vector<ContactLink>& solid,
+                         std::vector<ContactLink>& ghosts) const {
   solid.clear();
   ghosts.clear();
   for (const NearPair& pair : cache.pairs()) {
@@ -183,7 +197,6 @@ void ContactSearch::list(ContactCache& cache, const Poses& poses, std::span<cons
       links.push_back({&contact, pair.a, pair.b, static_cast<std::uint8_t>(contact.count), pair.moves_a, pair.moves_b});
     }
   }
-  if (has_seams_) remove_seam_contacts(solid, colliders_, poses.kinematics);
 }
 
 }  // namespace physim

@@ -2,7 +2,6 @@
 
 #include "core/constraints/constraint_set.h"
 #include "core/contacts/contact_cache.h"
-#include "core/contacts/tiles.h"
 #include "core/parallel/phase_clock.h"
 
 namespace physim {
@@ -18,8 +17,8 @@ class ContactSearch {
                 PhaseClock& clock);
 
   // The contacts that may push in the next step, or the ghosts' that may overlap, but for those of two still bodies.
-  void list(ContactCache& cache, const Poses& poses, std::span<const std::uint8_t> still,
-            std::vector<ContactLink>& solid, std::vector<ContactLink>& ghosts) const;
+  void list(ContactCache& cache, std::span<const std::uint8_t> still, std::vector<ContactLink>& solid,
+            std::vector<ContactLink>& ghosts) const;
 
  private:
   struct Ball {
@@ -27,9 +26,11 @@ class ContactSearch {
     double radius;
   };
 
-  double search(ContactCache& cache, const Poses& poses, std::span<const std::uint8_t> still, ThreadPool& pool,
-                PhaseClock& clock, bool& has_fast_impacts);
-  void join_tiles_under_bodies(ContactCache& cache, const Poses& poses, std::span<const std::uint8_t> still);
+  PairFindings search(ContactCache& cache, const Poses& poses, std::span<const std::uint8_t> still, ThreadPool& pool,
+                      PhaseClock& clock);
+  bool may_share_ground(const NearPair& pair) const;
+  double share_grounds(ContactCache& cache, const Poses& poses, std::span<const std::uint8_t> still, ThreadPool& pool);
+  void keep_pressed_pairs(const ContactCache& cache);
   bool widen_margins_of_struck(const ContactCache& cache, const Poses& poses);
   void update_bounds(const Poses& poses, ThreadPool& pool);
   void drop_distant_candidates(ThreadPool& pool);
@@ -40,8 +41,9 @@ class ContactSearch {
   std::vector<Aabb> bounds_;
   std::vector<Ball> balls_;
   std::vector<IndexPair> candidates_;
-  std::vector<std::pair<std::uint32_t, NearPair*>> on_tiles_;  // with the dynamic collider
-  std::vector<TilePair> tiles_;
+  std::vector<NearPair*> grounded_;    // the near pairs with one dynamic body, sorted by it
+  std::vector<double> own_overlaps_;   // by pair: what it found on its own, if it may share its ground
+  std::vector<std::uint8_t> settled_;  // by body: whether a further search may leave it as it is
   std::vector<double> extra_margins_;  // by collider: how far an impact within the next step may carry it
 };
 

@@ -29,14 +29,25 @@ struct PairContacts {
   }
 };
 
+// What an update has found, for one pair or for many.
+struct PairFindings {
+  double overlap = 0;            // m: the deepest that a search has met, hidden seams or not
+  bool has_fast_impact = false;  // one of the two may strike the other on by more than its thickness
+
+  void merge(const PairFindings& other) {
+    overlap = std::max(overlap, other.overlap);
+    has_fast_impact = has_fast_impact || other.has_fast_impact;
+  }
+};
+
 // Brings a pair's contacts to the present poses, ready for a step from there, and keeps their impulses as a warm start.
-// `extra_margin` widens the margin. Returns whether one of the two may strike the other on by more than its thickness.
-bool update_pair(PairContacts& pair, const Collider& a, const Collider& b, const Colliders& colliders,
-                 const Poses& poses, double extra_margin);
+// `extra_margin` widens the margin.
+PairFindings update_pair(PairContacts& pair, const Collider& a, const Collider& b, const Colliders& colliders,
+                         const Poses& poses, double extra_margin);
 
 // Gives an updated pair other manifolds, in the frame of a's shape, for one step.
 void replace_manifolds(PairContacts& pair, const Collider& a, const Collider& b, const Colliders& colliders,
-                       const Poses& poses, std::span<const Manifold> manifolds);
+                       const Poses& poses, const SearchContext& context, std::span<const Manifold> manifolds);
 
 // m: how far an impact from one collider may carry the other within a step.
 double travel_when_struck(const Collider& striker, const Collider& struck, const Colliders& colliders,

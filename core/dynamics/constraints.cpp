@@ -54,7 +54,7 @@ void Constraints::list_joints(World& world) {
 void Constraints::list(World& world) {
   assert(&world == &world_);
   if (!world.model.joints.empty() && joints_listed_for_ != world.inert) list_joints(world);
-  world.contact_search.list(world.state.contacts, world.poses, world.inert, set.contacts, ghosts);
+  world.contact_search.list(world.state.contacts, world.inert, set.contacts, ghosts);
   if (!keeps_starts && world.model.method.solver.writes_totals) return;
   if (keeps_starts) starts.resize(set.contacts.size());
   for_contacts([&](Contact& contact, const ContactLink& link, std::size_t index) {

@@ -63,6 +63,7 @@ class ModelBuilder {
     colliders.settings = scene_.collision;
     colliders.dt = scene_.dt;
     colliders.substeps = model_.method.options.substeps.value_or(1);
+    colliders.drop = scene_.dt * scene_.dt * scene_.gravity;
     colliders.fall = gravity * scene_.dt * scene_.dt;
     colliders.reuse_share = reuse_share();
     colliders.materials = scene_.materials;

@@ -224,10 +224,7 @@ class ManifoldSearch {
 
   void clip(const AxisSource& source, const Vec3& axis) {
     if (source.kind == Kind::face_a) return clip_to_face(pair_, source.a, axis, margin_, memory_.lean, manifold_);
-    const Transform X_BA = inverse(pair_.X_AB);
-    clip_to_face({pair_.b, pair_.a, X_BA}, source.b, -pair_.into_b(axis), margin_, memory_.lean, manifold_);
-    swap_sides(manifold_);
-    move_to_frame(pair_.X_AB, manifold_);
+    clip_to_face_of_b(pair_, source.b, axis, margin_, memory_.lean, manifold_);
   }
 
   const ConvexPair& pair_;
@@ -242,6 +239,7 @@ bool convex_contact(const ConvexPair& pair, double margin, NarrowPhaseType metho
                     Manifold& manifold) {
   assert(pair.b.type != ConvexType::half_space);
   manifold.count = 0;
+  manifold.partial = false;
   if (pair.a.type == ConvexType::half_space) {
     const Vec3 up{0, 1, 0};
     if (pair.X_AB.position.y - extent(pair.b, -pair.into_b(up)) > margin) return false;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/geometry/convex.h"
+#include "core/narrowphase/search_context.h"
 #include "core/narrowphase/tolerances.h"
 
 namespace physim {
@@ -33,7 +34,8 @@ struct ConvexPair {
 
   const Convex &a, &b;
   const Transform& X_AB;
-  bool favors_a;  // whose face wins a tie
+  bool favors_a;                      // whose face wins a tie
+  const ContactLoad* load = nullptr;  // which the points of a face contact are to enclose
 };
 
 // The closest points of two cores or, if they overlap, the points that the shortest move apart would bring together.

@@ -8,8 +8,9 @@
 namespace physim {
 namespace {
 
-constexpr double level_cap_sine = 1e-4;  // at a smaller tilt, the direction in which a cap leans is mere noise
-constexpr double lying_sine = 0.5;       // at a larger tilt, a cap cannot come down flat within a step
+constexpr double level_cap_sine = 1e-4;    // at a smaller tilt, the direction in which a cap leans is mere noise
+constexpr double lean_toward_load = 1e-7;  // rad: a loaded cap that is as level as this leans toward its load
+constexpr double lying_sine = 0.5;         // at a larger tilt, a cap cannot come down flat within a step
 
 // Where an outline is cut by a circle or is one, a polygon on the circle stands for it.
 constexpr int circle_sides = 16;
@@ -21,6 +22,44 @@ Vec3 on_circle(const Vec3& center, const Vec3& u, const Vec3& v, int index) {
   const double c = quarter_cosines[step], s = quarter_cosines[4 - step];
   const Vec3 offset = quarter % 2 == 0 ? c * u + s * v : c * v - s * u;
   return quarter < 2 ? center + offset : center - offset;
+}
+
+// A polygon on a circle, from `u` round through `v`. Under a load it also has a corner in the load's direction, and one
+// to each side of that.
+class RimPolygon {
+ public:
+  RimPolygon(const Vec3& center, const Vec3& u, const Vec3& v, const ContactLoad* load) {
+    std::array<Vec3, 3> extras{};
+    const Vec3 axis = normalized(cross(u, v));
+    if (load != nullptr) {
+      const Vec3 offset = cross(cross(axis, load->center - center), axis);
+      const double radius = length(u), slope = straddle_width(radius, radius - length(offset)) / radius;
+      for (int i = 0; i < 3; ++i) extras[i] = radius * normalized(offset + (i - 1) * slope * cross(axis, offset));
+    }
+    const double least_turn = least_offset_share * length_squared(u);
+    for (int i = 0; i < circle_sides; ++i) {
+      corners_[count_++] = on_circle(center, u, v, i);
+      if (load == nullptr) continue;
+      const Vec3 from = on_circle({}, u, v, i), to = on_circle({}, u, v, i + 1);
+      for (const Vec3& extra : extras) {
+        if (dot(cross(from, extra), axis) > least_turn && dot(cross(extra, to), axis) > least_turn)
+          corners_[count_++] = center + extra;
+      }
+    }
+  }
+
+  std::span<const Vec3> corners() const { return {corners_.data(), count_}; }
+
+ private:
+  std::array<Vec3, circle_sides + 3> corners_;
+  std::size_t count_ = 0;
+};
+
+// The unit direction from a loaded cap's centre to the point of its rim that will be nearest to the other surface after
+// the step. At present the gap shrinks along `downhill`, at the rate of its length. Zero if no point stands out.
+Vec3 lowest_under(const ContactLoad& load, const Vec3& center, const Vec3& axis, const Vec3& downhill) {
+  const auto across = [&](const Vec3& v) { return v - dot(v, axis) * axis; };
+  return normalized(across(downhill - load.tipping) + lean_toward_load * normalized(across(load.center - center)));
 }
 
 // A point, a segment or a convex polygon, cut down by Sutherland and Hodgman's method. Its storage only ever grows.
@@ -88,19 +127,25 @@ PHYSIM_INLINE void cut_by_side(const Vec3& from, const Vec3& to, const Vec3& nor
   outline.cut(from, outward, slack * (size.x + size.y + size.z));
 }
 
-void cut_to_cap(double radius, double slack, Outline& outline) {
+// `toward` is the outward normal of the face of B that the outline comes from.
+void cut_to_cap(const ConvexPair& pair, const Vec3& toward, double slack, Outline& outline) {
+  const double radius = pair.a.half.x;
   const auto points = outline.points();
   if (points.size() <= 2) return outline.cut_to_circle(radius + slack);
   const auto is_inside = [&](const Vec3& p) { return std::sqrt(p.x * p.x + p.z * p.z) <= radius + slack; };
   if (std::all_of(points.begin(), points.end(), is_inside)) return;
-  const Vec3 u{0, 0, radius}, v{radius, 0, 0};
-  for (int i = 0; i < circle_sides; ++i) {
-    cut_by_side(on_circle({}, u, v, i), on_circle({}, u, v, i + 1), {0, 1, 0}, slack, outline);
-  }
+  const Vec3 axis{0, 1, 0};
+  const Vec3 lowest = pair.load != nullptr ? lowest_under(*pair.load, {}, axis, -toward) : Vec3{};
+  const Vec3 u = lowest != Vec3{} ? radius * lowest : Vec3{0, 0, radius};
+  const RimPolygon rim({}, u, cross(axis, u), pair.load);
+  const auto corners = rim.corners();
+  for (std::size_t i = 0; i < corners.size(); ++i)
+    cut_by_side(corners[i], corners[(i + 1) % corners.size()], axis, slack, outline);
 }
 
-void cut_to_face(const Convex& convex, int face, double slack, Outline& outline) {
-  if (convex.type == ConvexType::cylinder) cut_to_cap(convex.half.x, slack, outline);
+void cut_to_face(const ConvexPair& pair, int face, const Vec3& toward, double slack, Outline& outline) {
+  const Convex& convex = pair.a;
+  if (convex.type == ConvexType::cylinder) cut_to_cap(pair, toward, slack, outline);
   if (!convex.is_polytope()) return;
   const Vec3 *vertices = convex.vertices(), &normal = convex.normals()[face];
   const auto corners = convex.topology->corners(face);
@@ -133,16 +178,22 @@ Feature cut_cylinder(const ConvexPair& pair, int face, double margin, double sla
     ends[0] = cap + u;
     ends[1] = pair.X_AB.position - to_cap + u;
     // Along the seam of two faces that are all but level, the side would otherwise lie over neither.
-    cut_to_face(pair.a, face, std::max(slack, agreement_share * radius), outline);
+    cut_to_face(pair, face, -normal, std::max(slack, agreement_share * radius), outline);
     return {FeatureKind::rim, radius, axis};
   }
-  for (const int count : {4, circle_sides}) {
-    Vec3* points = outline.reset(count);
-    for (int i = 0; i < count; ++i) points[i] = on_circle(cap, u, v, i * circle_sides / count);
-    const std::array<Vec3, 4> before{points[0], points[1], points[2], points[3]};
-    cut_to_face(pair.a, face, slack, outline);
-    if (std::equal(before.begin(), before.end(), outline.points().begin(), outline.points().end())) break;
+  const Vec3 toward = cosine > 0 ? -axis : axis;
+  const auto cut = [&](std::span<const Vec3> corners) {
+    std::copy(corners.begin(), corners.end(), outline.reset(corners.size()));
+    cut_to_face(pair, face, toward, slack, outline);
+  };
+  if (pair.load == nullptr) {  // a square on the rim will do, if all of it is over the face
+    const std::array square{cap + u, cap + v, cap - u, cap - v};
+    cut(square);
+    if (std::equal(square.begin(), square.end(), outline.points().begin(), outline.points().end())) return {};
   }
+  const Vec3 loaded = pair.load != nullptr ? radius * lowest_under(*pair.load, cap, axis, downhill) : Vec3{};
+  const Vec3 first = loaded != Vec3{} ? loaded : u;
+  cut(RimPolygon(cap, first, cross(axis, first), pair.load).corners());
   return {};
 }
 
@@ -150,8 +201,11 @@ Feature cut_incident(const ConvexPair& pair, int face, const Vec3& axis, double 
   const Convex& b = pair.b;
   const double slack = pair.tolerance(tie_share);
   if (b.type == ConvexType::cylinder) return cut_cylinder(pair, face, margin, slack, lean, outline);
+  Vec3 toward = -axis;
   if (b.is_polytope()) {
-    const auto corners = b.topology->corners(facing(b, -pair.into_b(axis)).face);
+    const int incident = facing(b, -pair.into_b(axis)).face;
+    if (pair.load != nullptr) toward = pair.X_AB.rotation * b.normals()[incident];
+    const auto corners = b.topology->corners(incident);
     const Vec3* vertices = b.vertices();
     Vec3* points = outline.reset(corners.size());
     for (const int corner : corners) *points++ = pair.X_AB * vertices[corner];
@@ -162,7 +216,7 @@ Feature cut_incident(const ConvexPair& pair, int face, const Vec3& axis, double 
   } else {
     *outline.reset(1) = pair.X_AB.position;
   }
-  cut_to_face(pair.a, face, slack, outline);
+  cut_to_face(pair, face, toward, slack, outline);
   return {FeatureKind::point, b.rounding};
 }
 
@@ -214,11 +268,23 @@ void clip_to_face(const ConvexPair& pair, int face, const Vec3& axis, double mar
     count += gap <= margin ? 1 : 0;
   }
   manifold.count = static_cast<int>(count);
+  manifold.partial = count > max_manifold_points || (pair.b.type == ConvexType::cylinder && !rim);
   if (count > max_manifold_points) {
-    reduce_into({points, count}, manifold);
+    reduce_into({points, count}, pair.load, manifold);
   } else if (many) {
     std::copy_n(points, count, manifold.points.begin());
   }
+}
+
+void clip_to_face_of_b(const ConvexPair& pair, int face, const Vec3& axis, double margin, Lean& lean,
+                       Manifold& manifold) {
+  const Transform X_BA = inverse(pair.X_AB);
+  ConvexPair reversed(pair.b, pair.a, X_BA);
+  ContactLoad load;
+  if (pair.load != nullptr) reversed.load = &(load = pair.load->mirrored(X_BA));
+  clip_to_face(reversed, face, -pair.into_b(axis), margin, lean, manifold);
+  swap_sides(manifold);
+  move_to_frame(pair.X_AB, manifold);
 }
 
 }  // namespace physim

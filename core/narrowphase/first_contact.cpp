@@ -95,12 +95,6 @@ Aabb region_passed(const Sweep& a, const Sweep& b, const Vec3& center_B, double 
 
 }  // namespace
 
-Transform Sweep::at(double fraction) const {
-  if (turn == Vec3{}) return {start.rotation, start.position + fraction * travel};
-  const Mat3 rotation = to_matrix(from_rotation_vector(fraction * turn)) * start.rotation;
-  return {rotation, start.position + (fraction * travel + (start.rotation * pivot - rotation * pivot))};
-}
-
 std::optional<double> first_contact(const Shape& a, const Sweep& sweep_a, const Shape& b, const Sweep& sweep_b,
                                     double tolerance) {
   if (is_better_ground(b, a)) return first_contact(b, sweep_b, a, sweep_a, tolerance);

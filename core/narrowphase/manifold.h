@@ -39,6 +39,13 @@ struct Manifold {
   int count = 0;
   int part_a = 0, part_b = 0;  // a compound's leaf; 0 for any other shape
   bool followable = true;
+  bool partial = false;  // the surfaces touch over more area than the points span
+  // A predicted manifold is that of the pose at this fraction of a step, on one of its SearchContext's courses. Its
+  // gaps are counted back from there to the present.
+  std::uint8_t course = 0;
+  double fraction = 0;
+
+  bool is_predicted() const { return fraction > 0; }
 };
 
 }  // namespace physim

@@ -1,16 +1,27 @@
 #pragma once
 
+#include <algorithm>
 #include <cassert>
 #include <span>
 
 #include "core/math/transform.h"
-#include "core/narrowphase/manifold.h"
+#include "core/narrowphase/search_context.h"
 #include "core/narrowphase/tolerances.h"
 
 namespace physim {
 
-// Keeps at most four of the points: the deepest, and those that span the largest area with it.
-void reduce_into(std::span<const ManifoldPoint> points, Manifold& manifold);
+// Keeps at most four of the points: the deepest, and those that span the largest area with it. Under a load,
+// which may be null, they are those that best enclose the load and stop the tipping.
+void reduce_into(std::span<const ManifoldPoint> points, const ContactLoad* load, Manifold& manifold);
+
+// How far to each side of a load its two points lie, on a circle of this radius that is `clearance` beyond the load.
+// Their chord gives up half of the clearance, and at least 2% of the radius: on a narrower stance, solvers that make a
+// fixed number of sweeps let the body rock. A load beyond the chord tips it onto the lowest point, which is on the
+// circle.
+inline double straddle_width(double radius, double clearance) {
+  constexpr double share_of_clearance = 0.5, least_share_of_radius = 0.02;
+  return std::sqrt(2 * radius * std::max(share_of_clearance * clearance, least_share_of_radius * radius));
+}
 
 // Expresses a manifold in another frame.
 PHYSIM_INLINE void move_to_frame(const Transform& X, Manifold& manifold) {

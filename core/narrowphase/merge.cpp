@@ -19,6 +19,7 @@ bool are_mirrored(const Manifold& m, const Manifold& n) {
 }
 
 bool can_merge(const Shape& a, const Shape& b, const Manifold& m, const Manifold& n) {
+  if (m.is_predicted() || n.is_predicted()) return false;  // each belongs to a pose of its own
   if (length_squared(m.normal - n.normal) > same_angle_squared || m.followable != n.followable) return false;
   if (!(agree(m.on_a, n.on_a) && agree(m.on_b, n.on_b)) && !are_mirrored(m, n)) return false;
   if (part_material(a, m.part_a) != part_material(a, n.part_a)) return false;
@@ -59,7 +60,8 @@ bool guards(const Manifold& manifold, const ManifoldPoint& point) {
 
 }  // namespace
 
-void merge_manifolds(const Shape& a, const Shape& b, std::size_t first, std::vector<Manifold>& manifolds) {
+void merge_manifolds(const Shape& a, const Shape& b, const SearchContext& context, std::size_t first,
+                     std::vector<Manifold>& manifolds) {
   thread_local std::vector<Manifold> separate;
   thread_local std::vector<ManifoldPoint> points;
   separate.assign(manifolds.begin() + first, manifolds.end());
@@ -68,9 +70,11 @@ void merge_manifolds(const Shape& a, const Shape& b, std::size_t first, std::vec
     if (separate[i].count == 0) continue;
     Manifold merged = separate[i];
     points.clear();
+    bool is_partial = merged.partial;
     for (Manifold& other : std::span(separate).subspan(i + 1)) {
       if (other.count == 0 || !can_merge(a, b, merged, other)) continue;
       points.insert(points.end(), other.points.begin(), other.points.begin() + other.count);
+      is_partial = is_partial || other.partial;
       other.count = 0;
     }
     if (points.empty()) {
@@ -78,8 +82,11 @@ void merge_manifolds(const Shape& a, const Shape& b, std::size_t first, std::vec
       continue;
     }
     points.insert(points.end(), merged.points.begin(), merged.points.begin() + merged.count);
+    is_partial = is_partial || points.size() > max_manifold_points;
+    const ContactLoad* load = context.load_on(merged);
     while (!points.empty()) {
-      reduce_into(points, merged);
+      reduce_into(points, load, merged);
+      merged.partial = is_partial;
       manifolds.push_back(merged);
       std::erase_if(points, [&](const ManifoldPoint& point) { return guards(merged, point); });
     }

@@ -6,6 +6,7 @@
 #include "core/geometry/shape.h"
 #include "core/narrowphase/manifold.h"
 #include "core/narrowphase/narrow_phase_type.h"
+#include "core/narrowphase/search_context.h"
 
 namespace physim {
 
@@ -15,19 +16,14 @@ struct SeparationHint {
 };
 
 // Appends the manifolds of two shapes: every point whose gap is at most `margin`, and no empty manifold. Two convex
-// shapes give at most one. Safe to call from many threads.
-void collide(const Shape& a, const Shape& b, const Transform& X_AB, double margin, NarrowPhaseType method,
-             SeparationHint& hint, std::vector<Manifold>& manifolds);
+// shapes give at most one. Returns the depth of the deepest overlap, hidden seams or not. Safe to call from many
+// threads.
+double collide(const Shape& a, const Shape& b, const Transform& X_AB, double margin, NarrowPhaseType method,
+               SeparationHint& hint, std::vector<Manifold>& manifolds);
 
-// A steady motion over the fractions 0 to 1 of a step: the pivot moves in a line while the shape turns about it.
-struct Sweep {
-  Transform start;  // X_WS
-  Vec3 pivot;       // in the shape's frame
-  Vec3 travel;      // of the pivot, in W
-  Vec3 turn;        // rotation vector, in W
-
-  Transform at(double fraction) const;
-};
+// The same, with the manifolds suited to what else is known of the pair.
+double collide(const Shape& a, const Shape& b, const Transform& X_AB, double margin, NarrowPhaseType method,
+               const SearchContext& context, std::vector<Manifold>& manifolds);
 
 // The first fraction at which the shapes are within `tolerance` of each other: 0 if they start so, none if they pass.
 std::optional<double> first_contact(const Shape& a, const Sweep& sweep_a, const Shape& b, const Sweep& sweep_b,

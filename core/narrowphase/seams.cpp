@@ -21,6 +21,21 @@ struct Plane {
   double height(const Vec3& point) const { return dot(normal, point) - offset; }
 };
 
+// A plane that the body stays above, because of its contact with a piece.
+struct Barrier {
+  Plane plane;
+  const Touch* source = nullptr;
+  int ground = 0;  // whose face bears the body
+};
+
+struct TouchRank {
+  double gap = 0;
+  std::size_t index = 0;
+  bool may_bar = true;  // whether the touch may set up a barrier
+
+  bool operator<(const TouchRank& other) const { return std::pair(gap, index) < std::pair(other.gap, other.index); }
+};
+
 bool same_direction(const Vec3& a, const Vec3& b) { return length_squared(a - b) < same_angle_squared; }
 
 bool is_on_face(const Manifold& manifold) { return manifold.on_a.kind == FeatureKind::face && manifold.followable; }
@@ -38,30 +53,45 @@ Facing facing(const Piece& piece, const Vec3& direction) {
   return facing(piece.convex, transposed_times(piece.X_SP.rotation, direction));
 }
 
+// A polytope's vertices, or the ends of the line that a cylinder turns toward a direction. Valid until the next call.
+std::span<const Vec3> corners_of(const Piece& piece, const Vec3& direction) {
+  thread_local std::vector<Vec3> corners;
+  const Convex& convex = piece.convex;
+  if (convex.is_polytope()) {
+    corners.assign(convex.vertices(), convex.vertices() + convex.topology->vertex_count);
+  } else {
+    const Vec3 end = extreme_rim_point(convex, transposed_times(piece.X_SP.rotation, direction));
+    corners = {end, {end.x, -end.y, end.z}};
+  }
+  for (Vec3& corner : corners) corner = piece.X_SP * corner;
+  return corners;
+}
+
 class SeamFilter {
  public:
   SeamFilter(const Convex& body, const Transform& X_AB, double margin)
       : body_(body), X_AB_(X_AB), margin_(margin), tolerance_(level_share * body.reach) {}
 
   // The plane that a contact keeps the body above. Any contact does so for a sphere, which cannot tip round it.
-  std::optional<Plane> barrier(const Touch& touch) const {
+  std::optional<Barrier> barrier(const Touch& touch) const {
     const Manifold& manifold = touch.manifold;
     if (body_.type == ConvexType::sphere) {
-      return Plane{manifold.normal, dot(manifold.normal, manifold.points[0].core_a) + manifold.on_a.radius};
+      const double offset = dot(manifold.normal, manifold.points[0].core_a) + manifold.on_a.radius;
+      return Barrier{{manifold.normal, offset}, &touch, touch.ground};
     }
     const Facing toward = facing(touch.piece, manifold.normal);
     if (toward.alignment < flush_cosine) return std::nullopt;
     const Plane plane = plane_of(touch.piece, toward.face);
     if (lowest_above(plane) < std::min(least_gap(manifold), 0.0) - barrier_slack * tolerance_) return std::nullopt;
-    return plane;
+    return Barrier{plane, &touch, touch.ground};
   }
 
   // A corner that has sunk in near a seam leaves each piece most easily sideways. Yet it is borne by the face that it
   // lies under, of this piece or of one that continues it. Returns that face's plane.
-  std::optional<Plane> bearing_face(const Touch& touch, std::span<const Touch> all) const {
+  std::optional<Barrier> bearing_face(const Touch& touch, std::span<const Touch> all) const {
     const Convex& convex = touch.piece.convex;
     if (!convex.is_polytope() || body_.type == ConvexType::sphere) return std::nullopt;
-    std::optional<Plane> best;
+    std::optional<Barrier> best;
     double shallowest = -deepest_borne_share * body_.thickness;
     for (int face = 0; face < convex.topology->face_count; ++face) {
       const Plane plane = plane_of(touch.piece, face);
@@ -72,20 +102,36 @@ class SeamFilter {
         Manifold flush;
         return clip_flush(plane, other.piece, flush) && flush.count > 0 && least_gap(flush) <= lowest + tolerance_;
       };
-      if (lowest <= shallowest || !std::any_of(all.begin(), all.end(), bears)) continue;
+      if (lowest <= shallowest) continue;
+      const auto bearer = std::find_if(all.begin(), all.end(), bears);
+      if (bearer == all.end()) continue;
       shallowest = lowest;
-      best = plane;
+      best = Barrier{plane, &touch, bearer->ground};
     }
     return best;
   }
 
+  bool is_below(const Plane& plane, const Piece& piece) const {
+    return piece.convex.type != ConvexType::half_space && top_above(plane, piece.convex, piece.X_SP) <= tolerance_;
+  }
+
   // Returns whether the barrier has settled what becomes of the touch.
-  bool apply(const Plane& barrier, Touch& touch) const {
+  bool apply(const Barrier& barrier, Touch& touch) const {
+    const Vec3 normal = touch.manifold.normal;
+    const int count = touch.manifold.count;
+    if (!restate(barrier.plane, touch)) return false;
+    const bool changed = touch.manifold.count != count || !same_direction(touch.manifold.normal, normal);
+    touch.shares_seam = touch.shares_seam || (changed && barrier.ground != touch.ground);
+    return true;
+  }
+
+ private:
+  bool restate(const Plane& barrier, Touch& touch) const {
     Manifold& manifold = touch.manifold;
     if (touch.piece.convex.type == ConvexType::half_space) return false;
     const bool on_face = is_on_face(manifold);
     if (on_face && same_direction(manifold.normal, barrier.normal)) return true;
-    if (top_above(barrier, touch.piece.convex, touch.piece.X_SP) <= tolerance_) {
+    if (is_below(barrier, touch.piece)) {
       restate_as_flush(barrier, touch);
       return true;
     }
@@ -94,12 +140,11 @@ class SeamFilter {
       if (barrier.height(surface_point(manifold.on_a, manifold.points[i].core_a, manifold.normal)) > tolerance_)
         return false;
     }
-    if (!touch.piece.convex.is_polytope() || same_direction(manifold.normal, barrier.normal)) return false;
+    if (touch.piece.convex.is_round() || same_direction(manifold.normal, barrier.normal)) return false;
     restate_as_slope(barrier, touch);
     return true;
   }
 
- private:
   double lowest_above(const Plane& plane) const { return -top_above({-plane.normal, -plane.offset}, body_, X_AB_); }
 
   void clip(const Convex& convex, const Transform& X_AP, int face, Manifold& manifold) const {
@@ -107,6 +152,7 @@ class SeamFilter {
     Lean lean{};
     clip_to_face({convex, body_, X_PB}, face, convex.face_normal(face), margin_, lean, manifold);
     move_to_frame(X_AP, manifold);
+    manifold.fraction = 0;
   }
 
   // The manifold on the piece's face that is level with a plane, if it has one.
@@ -136,20 +182,37 @@ class SeamFilter {
   // the foot. The flattest of those that the piece stays below hinders the body least.
   void restate_as_slope(const Plane& barrier, Touch& touch) const {
     Manifold& manifold = touch.manifold;
-    const Convex& piece = touch.piece.convex;
-    const Vec3 foot = manifold.points[0].core_a;
+    const Vec3 foot = surface_point(manifold.on_a, manifold.points[0].core_a, manifold.normal);
+    const std::span<const Vec3> corners = corners_of(touch.piece, manifold.normal);
     double lift = infinity;
-    for (const Vec3& vertex : std::span(piece.vertices(), piece.topology->vertex_count)) {
-      const Vec3 corner = touch.piece.X_SP * vertex;
+    for (const Vec3& corner : corners) {
       if (barrier.height(corner) <= tolerance_) continue;
       lift = std::min(lift, dot(manifold.normal, foot - corner) /
                                 std::max(dot(barrier.normal, corner - foot), barrier.height(corner)));
     }
     if (!(lift > same_angle && lift < infinity)) return;
-    const Vec3 normal = normalized(manifold.normal + lift * barrier.normal), across = perpendicular(normal);
-    const Transform X_AP{{across, normal, cross(across, normal)}, foot};
+    const Vec3 normal = normalized(manifold.normal + lift * barrier.normal);
+    const Plane slope{normal, dot(normal, foot)};
+    if (!touch.piece.convex.is_polytope() && !is_below(slope, touch.piece)) return;
+    const Vec3 level = normalized(cross(normal, barrier.normal)),
+               across = level != Vec3{} ? level : perpendicular(normal);
+    Transform X_AP{{across, normal, cross(across, normal)}, foot};
     static const Convex half_space = Convex::half_space();
     clip(half_space, X_AP, 1, manifold);
+    if (manifold.count < 2) return;
+
+    // The piece is only as wide as it lies along the slope, so that a body can turn about a post.
+    double left = 0, right = 0;
+    for (const Vec3& corner : corners) {
+      if (slope.height(corner) < -tolerance_) continue;
+      left = std::min(left, dot(across, corner - foot));
+      right = std::max(right, dot(across, corner - foot));
+    }
+    const double length = 4 * (body_.reach + margin_);  // enough to reach past the body at both ends
+    X_AP.position += (left + right) / 2 * across - tolerance_ * normal;
+    Manifold narrow;
+    clip(Convex::box({right - left + 2 * tolerance_, 2 * tolerance_, length}), X_AP, 3, narrow);
+    if (narrow.count > 0 && least_gap(narrow) <= least_gap(manifold) + tolerance_) manifold = narrow;
   }
 
   const Convex& body_;
@@ -157,40 +220,61 @@ class SeamFilter {
   double margin_, tolerance_;
 };
 
-}  // namespace
-
-void hide_seams(std::span<Touch> touches, const Convex& body, const Transform& X_AB, double margin) {
-  // Nearest first, but a face before an edge that is as near. Only a touch that no barrier has settled sets up another.
-  thread_local std::vector<std::pair<double, std::size_t>> order;
-  thread_local std::vector<Plane> barriers;
+// One attempt to settle all touches, nearest first. Only a touch that no barrier has settled sets up another. Returns
+// the touch, if any, whose barrier was used though it is itself hidden, so that nothing keeps the body above it.
+const Touch* settle_touches(const SeamFilter& filter, std::span<Touch> touches, std::span<const TouchRank> order,
+                            bool is_sphere) {
+  thread_local std::vector<Barrier> barriers;
   thread_local std::vector<Touch*> unsettled;
-  order.clear();
   barriers.clear();
   unsettled.clear();
-  for (const Touch& touch : touches) {
-    order.emplace_back(least_gap(touch.manifold) - (is_on_face(touch.manifold) ? tie_share * body.reach : 0),
-                       order.size());
-  }
-  std::sort(order.begin(), order.end());
-  const SeamFilter filter(body, X_AB, margin);
   const auto settle = [&](Touch& touch) {
     return std::any_of(barriers.begin(), barriers.end(),
-                       [&](const Plane& plane) { return filter.apply(plane, touch); });
+                       [&](const Barrier& barrier) { return filter.apply(barrier, touch); });
   };
-  for (const auto& [gap, index] : order) {
-    Touch& touch = touches[index];
+  for (const TouchRank& rank : order) {
+    Touch& touch = touches[rank.index];
     if (settle(touch)) continue;
-    std::optional<Plane> barrier = is_on_face(touch.manifold) ? std::nullopt : filter.bearing_face(touch, touches);
+    std::optional<Barrier> barrier;
+    if (rank.may_bar && !is_on_face(touch.manifold)) barrier = filter.bearing_face(touch, touches);
     if (barrier) filter.apply(*barrier, touch);
-    if (!barrier) barrier = filter.barrier(touch);
+    if (rank.may_bar && !barrier) barrier = filter.barrier(touch);
     if (barrier) barriers.push_back(*barrier);
     if (!barrier) unsettled.push_back(&touch);
   }
   for (Touch* touch : unsettled) settle(*touch);
   // In a tie, the side of the next tile may have come before the floor that hides it.
-  for (std::size_t i = 1; i < barriers.size() && body.type != ConvexType::sphere; ++i) {
-    for (Touch& touch : touches) {
-      if (is_on_face(touch.manifold)) filter.apply(barriers[i], touch);
+  for (std::size_t i = 1; i < barriers.size() && !is_sphere; ++i) {
+    for (std::size_t k = 0; k < i; ++k) {
+      const Touch& source = *barriers[k].source;
+      if (is_on_face(source.manifold) && !same_direction(barriers[k].plane.normal, barriers[i].plane.normal) &&
+          filter.is_below(barriers[i].plane, source.piece))
+        return &source;
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+void hide_seams(std::span<Touch> touches, const Convex& body, const Transform& X_AB, double margin) {
+  thread_local std::vector<TouchRank> order;
+  thread_local std::vector<Manifold> originals;
+  order.clear();
+  originals.clear();
+  for (const Touch& touch : touches) {  // a face comes before an edge that is as near
+    order.push_back(
+        {least_gap(touch.manifold) - (is_on_face(touch.manifold) ? tie_share * body.reach : 0), order.size()});
+    originals.push_back(touch.manifold);
+  }
+  std::sort(order.begin(), order.end());
+  const SeamFilter filter(body, X_AB, margin);
+  while (const Touch* hidden = settle_touches(filter, touches, order, body.type == ConvexType::sphere)) {
+    for (TouchRank& rank : order) {
+      Touch& touch = touches[rank.index];
+      rank.may_bar = rank.may_bar && &touch != hidden;
+      touch.manifold = originals[rank.index];
+      touch.shares_seam = false;
     }
   }
 }

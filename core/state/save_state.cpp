@@ -93,6 +93,7 @@ void contact_fields(Table& table, Of& contact) {
   table.field("feature_a", contact.on_a);
   table.field("feature_b", contact.on_b);
   table.field("fixed_normal", contact.fixed_normal);
+  table.later_field("partial", contact.partial);
 }
 
 template <class Table, class Of>
