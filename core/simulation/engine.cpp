@@ -140,7 +140,9 @@ bool Simulation::Engine::attempt_step(double fraction, bool logs_contacts, const
   report.max_joint_error = constraints_.for_joints(
       [end](const Joint& joint, const JointMemory& memory, std::size_t) { return error_of(joint, memory, end); });
   world.clock.lap(Phase::ledger);
-  report.max_penetration = state.overlap = world.moving.empty() ? 0 : world.find_contacts();
+  report.max_penetration = world.moving.empty() ? 0 : world.find_contacts();
+  if (!attempt.is_final && guard_.finds_lost_contact(report.max_penetration)) return false;
+  state.overlap = report.max_penetration;
   sleep_.put_rested_to_sleep(dt);
   measure_energy();
 

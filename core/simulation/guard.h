@@ -19,6 +19,10 @@ class Guard {
   // above first order, an energy that their work does not explain.
   bool finds_fault(double dt, bool took_stages);
 
+  // After the search for the next step's contacts, which found this overlap. Whether the step drove a body deep into
+  // another, as it can when an impact within it throws a light body further than was looked ahead.
+  bool finds_lost_contact(double overlap) const;
+
   bool is_watching() const { return is_watching_; }
 
  private:
@@ -45,6 +49,7 @@ class Guard {
 
   const World& world_;
   const Constraints& constraints_;
+  double thinnest_ = infinity;  // m: of any dynamic collider
   bool is_watching_ = false;
   std::vector<Account> accounts_;  // by body
   std::vector<Wrench> start_loads_;
