@@ -50,6 +50,8 @@ struct JointBlock {
   double size = 0;                   // m: makes an angle comparable with a length
   double max_impulse = 0;            // on capped rows, all three together
   double residual = 0;               // m/s, left by the last sweep
+  // From 0 to 1: how far the springs of the equality rows, and that of the drive, are too fast for the step to follow.
+  double rows_unresolved = 0, drive_unresolved = 0;
   JointFrames<double> frames;
   double bias[max_joint_rows]{}, compliance[max_joint_rows]{}, given[max_joint_rows]{};
   JointImpulses impulses;  // the first guess, and then the answer

@@ -103,7 +103,7 @@ void set_drive(const JointExtras& extras, JointMemory& block, const JointReading
   const SpringRow spring =
       extras.soft_limits ? soft_limit_row(extras, now.error[row], now.velocity[row], drive, law)
                          : spring_row(extras.spring, extras.spring_stretch(now.error[row]), now.velocity[row], law);
-  block.drive_unresolved = spring.unresolved;
+  if (Law::follows_goals) block.drive_unresolved = spring.unresolved;
   drive.spring_bias = spring.bias - (1 - spring.unresolved) * block.bias[row];
   drive.spring_stiffness = spring.is_implicit() ? 1 / spring.compliance : 0;
   drive.spring_given = std::clamp(spring.given, drive.spring_least, drive.spring_most);
@@ -116,7 +116,7 @@ void set_joint_biases(const Joint& joint, JointMemory& block, const JointReading
                       const Law& law) {
   if (joint.counts.capped) return set_path_biases(*joint.extras, block, start, now, law);
   block.rows_are_given = !block.hard;
-  block.rows_unresolved = 0;
+  if (Law::follows_goals) block.rows_unresolved = 0;
   for (int row = 0; row < joint.counts.equalities(); ++row) {
     if (block.hard) {
       block.bias[row] = law.offset(row) + law.correction(start.error[row]);

@@ -27,9 +27,10 @@ double motor_braking(const World& world, const Joint& joint, const JointMemory& 
   if (!freedoms.can_move(force)) return infinity;  // with nothing to brake for, it pushes as hard as it can
   const double mobility = freedoms.response(force, force), coordinate = coordinate_of(joint, memory);
   const double way = extras.motor->goal(world.state.time) - coordinate, last_part = std::clamp(way, -pi, pi);
-  // Turning a load one way is turning gravity the other.
-  const bool turns_load = joint.counts.is_turn(row) && !carried.is_in_loop();
-  const Vec3 gravity_axis = turns_load ? (carried.mass_with(joint.b) > 0 ? -1.0 : 1.0) * rows[row].angular_b : Vec3{};
+  // Turning a load one way against the ground is turning gravity the other.
+  const bool b_moves = carried.mass_with(joint.b) > 0, a_moves = carried.mass_with(joint.a) > 0;
+  const bool turns_load = joint.counts.is_turn(row) && !carried.is_in_loop() && a_moves != b_moves;
+  const Vec3 gravity_axis = turns_load ? (b_moves ? -1.0 : 1.0) * rows[row].angular_b : Vec3{};
   double onward = 0;
   for (int i = 0; i <= samples; ++i) {
     const double ahead = way - (joint.counts.is_turn(row) ? last_part : way) * i / samples;

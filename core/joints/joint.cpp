@@ -72,24 +72,6 @@ double coordinate_rate_of(const Joint& joint, const JointBlock& block, const Pos
   });
 }
 
-double potential_of(const Joint& joint, const JointMemory& memory) {
-  if (!joint.extras) return 0;
-  const JointExtras& extras = *joint.extras;
-  double twice = 0;
-  if (extras.spring.stiffness > 0) {
-    const double stretch = extras.spring_stretch(coordinate_of(joint, memory));
-    twice += extras.spring.stiffness * stretch * stretch;
-  }
-  if (extras.soft) {
-    JointRows rows;
-    emit_rows(memory, rows);
-    for (int i = 0; i < joint.counts.equalities(); ++i) {
-      twice += extras.row_springs[i].stiffness * rows[i].error * rows[i].error;
-    }
-  }
-  return twice / 2;
-}
-
 double error_of(const Joint& joint, const JointMemory& memory, double time) {
   auto [gap, turn] =
       with_joint_kind(joint.type, [&]<class Kind>(Kind) { return Kind::violation(joint, memory.frames, time); });

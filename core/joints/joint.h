@@ -66,8 +66,6 @@ struct Joint {
 struct JointMemory : JointBlock {
   double rough_angle = 0;  // of an angle coordinate, within 0.1 rad: enough to count its whole turns
   double braking = 0;      // m/s^2 or rad/s^2: the deceleration that a servo counts on, or 0 until that is found
-  // The unresolved_share with which the last solve took the springs of the equality rows, and that of the drive.
-  double rows_unresolved = 0, drive_unresolved = 0;
 };
 
 // Each row's error and its rate of change. A driven row's error is the joint's coordinate.
@@ -100,7 +98,6 @@ JointReading read_rows(const Joint& joint, const JointMemory& memory, const Pose
 
 double coordinate_of(const Joint& joint, const JointMemory& memory);
 double coordinate_rate_of(const Joint& joint, const JointBlock& block, const Poses& poses);
-double potential_of(const Joint& joint, const JointMemory& memory);
 // m: the gap between the anchors or beyond a limit, or a misalignment times the joint's size, whichever is largest.
 double error_of(const Joint& joint, const JointMemory& memory, double time);
 

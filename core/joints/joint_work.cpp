@@ -24,6 +24,14 @@ void add_work_of_soft_limit(const Joint& joint, const JointMemory& memory, doubl
   work[WorkSource::impact] += weight * unresolved * std::min(impulse * u, 0.0);
 }
 
+// A spring that is rigid to the step opens by the method's own error, as a rigid row does. That stores nothing, so its
+// stretch counts only as far as its force bears it out.
+double spring_energy(double stiffness, double stretch, double force, double unresolved) {
+  if (stiffness == 0) return 0;
+  const double by_stretch = stiffness * stretch * stretch / 2, by_force = force * force / (2 * stiffness);
+  return (1 - unresolved) * by_stretch + unresolved * std::min(by_stretch, by_force);
+}
+
 void add_work_of_extras(const Joint& joint, const JointMemory& memory, const JointImpulses& impulses, double weight,
                         const Twist& a, const Twist& b, double dt, Work& work) {
   const JointExtras& extras = *joint.extras;
@@ -80,6 +88,25 @@ void add_joint_work(const Joint& joint, const JointMemory& memory, const JointLi
     work[WorkSource::kinematic] += dot(wrench.force, a.at(f.arm_a + f.offset)) + dot(wrench.torque, a.angular);
   if (!link.moves_b) work[WorkSource::kinematic] -= dot(wrench.force, b.at(f.arm_b)) + dot(wrench.torque, b.angular);
   if (joint.extras) add_work_of_extras(joint, memory, impulses, weight, a, b, dt, work);
+}
+
+double potential_of(const Joint& joint, const JointMemory& memory, double dt) {
+  if (!joint.extras) return 0;
+  const JointExtras& extras = *joint.extras;
+  const JointImpulses& impulses = memory.total_by_row;
+  double energy = 0;
+  if (extras.spring.stiffness > 0) {
+    energy += spring_energy(extras.spring.stiffness, extras.spring_stretch(coordinate_of(joint, memory)),
+                            impulses.drive.spring / dt, memory.drive_unresolved);
+  }
+  if (!extras.soft) return energy;
+  JointRows rows;
+  emit_rows(memory, rows);
+  for (int i = 0; i < joint.counts.equalities(); ++i) {
+    energy += spring_energy(extras.row_springs[i].stiffness, rows[i].error, impulses.equality[i] / dt,
+                            memory.rows_unresolved);
+  }
+  return energy;
 }
 
 }  // namespace physim

@@ -5,6 +5,17 @@
 namespace physim {
 namespace {
 
+// A rigid joint is itself a spring of a quarter cycle in each substep, and the sweeps need that much give to stay
+// stable.
+LinearSpring no_stiffer_than_rigid(const LinearSpring& spring, double h) {
+  constexpr double most_turn = pi / 2;
+  if (spring.rate * h <= most_turn || spring.stiffness == 0) return spring;
+  // Where the damper sets the rate, the spring rings more slowly: w^2 = k / m, with rate = c / (2 m).
+  const double ringing = spring.rate * std::sqrt(std::min(1.0, 2 * spring.stiffness / (spring.damping * spring.rate)));
+  const double scale = std::min(1.0, most_turn / (ringing * h));
+  return {scale * scale * spring.stiffness, scale * spring.damping, scale * spring.rate};
+}
+
 // Semi-implicit Euler in substeps, which the solver takes itself: see solvers/soft_step.cpp.
 class SoftStep final : public ImpulseScheme {
  public:
@@ -17,11 +28,17 @@ class SoftStep final : public ImpulseScheme {
  private:
   struct Law : SpanLaw {
     static double offset(int /*row*/) { return 0; }
-    // Implicit Euler.
-    SpringRow spring(const LinearSpring& spring, double stretch, double /*speed*/) const {
-      const double h = span.length / substeps, sum = spring.stiffness * h + spring.damping;
-      return {spring.stiffness * stretch / sum, 1 / (h * sum), spring.stiffness / sum, 0,
-              unresolved_share(spring.rate, span.length)};
+    // Implicit Euler. One sweep cannot undo a whole error, so a spring that is rigid to the step looks further ahead.
+    SpringRow spring(const LinearSpring& stated, double stretch, double /*speed*/) const {
+      constexpr double substeps_to_close = 4;  // about as many as a rigid joint takes
+      const double h = span.length / substeps, unresolved = unresolved_share(stated.rate, gaps.step);
+      const LinearSpring spring = no_stiffer_than_rigid(stated, h);
+      const double look_ahead = h * (1 + (substeps_to_close - 1) * unresolved);
+      const double sum = spring.stiffness * look_ahead + spring.damping;
+      return {.bias = spring.stiffness * stretch / sum,
+              .compliance = 1 / (h * sum),
+              .rate = spring.stiffness / sum,
+              .unresolved = unresolved};
     }
     double motor_cap(double max_force, double /*used*/) const { return max_force * span.length / substeps; }
 

@@ -7,6 +7,7 @@
 
 #include "core/dynamics/impulses.h"
 #include "core/dynamics/servo_braking.h"
+#include "core/joints/joint_work.h"
 #include "core/state/save_state.h"
 
 namespace physim {
@@ -263,7 +264,8 @@ void Simulation::Engine::measure_energy() {
   ledger.kinetic = sums.twice_kinetic / 2;
   ledger.potential = sums.potential;
   report.rotation_error = sums.rotation_error;
-  for (const int i : model.joints_with_extras) ledger.potential += potential_of(model.joints[i], world.state.joints[i]);
+  for (const int i : model.joints_with_extras)
+    ledger.potential += potential_of(model.joints[i], world.state.joints[i], model.dt);
   ledger.kinetic += world.loads.kinetic;
   ledger.potential += world.loads.potential;
   if (std::isfinite(ledger.drift()) || model.dynamic.empty()) return;

@@ -51,6 +51,10 @@ void joint_fields(Table& table, Of& joint) {
   table.field("limit_impulse", joint.impulses.drive.limit);
   table.field("motor_impulse", joint.impulses.drive.motor);
   table.field("spring_impulse", joint.impulses.drive.spring);
+  table.later_field("equality_totals", joint.total_by_row.equality);
+  table.later_field("spring_total", joint.total_by_row.drive.spring);
+  table.later_field("rows_unresolved", joint.rows_unresolved);
+  table.later_field("drive_unresolved", joint.drive_unresolved);
 }
 
 template <class Table, class Of>

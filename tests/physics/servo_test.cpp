@@ -75,6 +75,12 @@ TEST_CASE("a servo brakes for all that it carries, and no more than it must") {
              .joints = {servo(joint(JointType::slider, world, 0, {}, {1, 0, 0}), 0.5, 20)}};
     check_arrival(scene, allowance * least_time(0.5, 10, 20));
   }
+  SECTION("a cart that its wheel drives") {
+    scene = {.bodies = {lump({0, 0.1, 0}, 10), ball(0.1, {0, 0.1, 0}), ground()},
+             .joints = {servo(joint(JointType::hinge, 0, 1, {0, 0.1, 0}), 3, 1)}};
+    scene.bodies[0].inertia.reset();  // so it cannot tip
+    check_arrival(scene, allowance * least_time(3, 0.114, 1));
+  }
   SECTION("a weight that takes most of its force, once it is lowered") {
     scene = {.bodies = {lump({0, 1, 0}, 1)}, .joints = {servo(joint(JointType::hinge, world, 0, {}), pi / 2, 1.2 * g)}};
     check_arrival(scene, 2);

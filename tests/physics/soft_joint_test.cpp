@@ -113,8 +113,8 @@ TEST_CASE("a chain on very stiff soft joints swings as the rigid one does") {
         scene.joints[0].soft = scene.joints[1].soft = soft;
         CHECK(length(run(scene, 0.7).body(1).position - expected) < 0.05);
         double most = 0;
-        run(scene, 5, [&](const Simulation& now, const StepReport&) { most = std::max(most, now.ledger().kinetic); });
-        CHECK(most < 1.1 * 2 * g);  // the centres can fall by 0.5 m and 1.5 m
+        run(scene, 5, [&](const Simulation& now, const StepReport&) { most = std::max(most, now.ledger().total()); });
+        CHECK(most < 0.05 * 2 * g);  // it starts with none, and the centres can fall by 0.5 m and 1.5 m
       }
     }
   }

@@ -28,6 +28,8 @@ class JointKernel {
       mode_.start = frames;
       mode_.hardness = blocks.number([](const JointBlock& block) PHYSIM_LAMBDA { return block.hard ? 1.0 : 0.0; });
       mode_.error_rate = blocks.number(PHYSIM_FIELD(error_rate));
+      mode_.rows_unresolved = blocks.number(PHYSIM_FIELD(rows_unresolved));
+      if constexpr (counts.driven) drive_.unresolved = blocks.number(PHYSIM_FIELD(drive_unresolved));
       mode_.force = mode_.torque = {};
       PHYSIM_UNROLL
       for (T& total : mode_.total) total = T{};
@@ -102,13 +104,13 @@ class JointKernel {
     T size, solved, residual, response[rows];
   };
   struct Soft {
-    T hardness, error_rate, error[rows], total[rows];
+    T hardness, rows_unresolved, error_rate, error[rows], total[rows];
     V force, torque;
     JointFrames<T> start;
   };
   struct Driven : Drive<T> {
     DriveImpulses<T> impulses, total;
-    T response, start_coordinate, moved;
+    T response, start_coordinate, moved, unresolved;
   };
   struct Nothing {};
 
@@ -263,6 +265,9 @@ class JointKernel {
         const T rate =
             pass == Pass::push ? mode_.error_rate + mode_.hardness * data.substep->joint.rate : mode_.error_rate;
         if (i < equalities) error[i] += rate * mode_.error[i];
+        // A spring that is rigid to the step relaxes as a rigid row does: its stretch leaves no velocity.
+        if (pass == Pass::relax && i < equalities)
+          error[i] -= mode_.rows_unresolved * (compliance_[i] * impulse_[i] + rate * mode_.error[i]);
       }
     }
   }
@@ -278,6 +283,11 @@ class JointKernel {
       least = -lower_gap * (lower_gap > 0.0 ? closing : undoing);
       most = upper_gap * (upper_gap > 0.0 ? closing : undoing);
       spring_bias += drive_.spring_rate * drive_.moved;
+      if constexpr (pass == Pass::relax) {  // as in find_errors, where the spring is stretched and pulls
+        const T held = drive_.impulses.spring;
+        spring_bias -=
+            held * spring_bias < 0.0 ? drive_.unresolved * (spring_bias + held / drive_.spring_stiffness) : T{};
+      }
     }
     const auto clamp = [](T x, T low, T high) PHYSIM_LAMBDA { return lane_min(lane_max(x, low), high); };
     const T response = drive_.response, stiffness = drive_.spring_stiffness, given = drive_.spring_given;
