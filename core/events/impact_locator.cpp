@@ -146,8 +146,10 @@ double ImpactLocator::watch(double dt, std::span<const Impact> impacts) {
 }
 
 // The least gap of a watched point after the span dt, in units of the accuracy wanted. A point that starts on the
-// surface and leaves it has its gap divided by the time, so that its start does not count as its return.
-Margin ImpactLocator::least_gap(double dt) const {
+// surface and leaves it has its gap divided by the time, so that its start does not count as its return. Points that
+// stay open are left out, so that the margin is a smooth function of dt.
+Margin ImpactLocator::least_gap(double dt, bool finds_culprits) {
+  if (finds_culprits) culprits_.assign(constraints_.set.contacts.size() * max_manifold_points, false);
   // m: a gap is known no better than the solves that moved the bodies
   const double solver_error =
       (world_.model.projects() ? world_.state.solves.residual : 0) * constraints_.speed_scale * dt;
@@ -163,7 +165,9 @@ Margin ImpactLocator::least_gap(double dt) const {
       if (start.gap <= touching(link)) gap = world_.model.dt * (dt > 0 ? (gap - start.gap) / dt : start.approach);
       const double accuracy = std::max(located_share * link.block->size + round_off_at(b.center),
                                        gap > 0 ? std::min(solver_error, touching(link)) : solver_error);
-      least = std::min(least, gap / accuracy);
+      auto is_culprit = culprits_[i * max_manifold_points + k];
+      if (finds_culprits) is_culprit = gap < 0;
+      if (is_culprit || gap < 0) least = std::min(least, gap / accuracy);
     }
   }
   return {least};
@@ -171,16 +175,21 @@ Margin ImpactLocator::least_gap(double dt) const {
 
 double ImpactLocator::advance_to_impact(double dt, bool is_cut_short, std::span<const Impact> impacts) {
   constexpr double resolution = 1e-14;  // of the span: a few units in its last place
+  constexpr int max_tries = 20;  // a smooth gap needs under ten; the rest narrow a jump down to a few ten-thousandths
   dt = watch(dt, impacts);
-  const Margin at_start = watches_ ? least_gap(0) : Margin{};
   if (watches_) start_ = world_.state;
-  const auto take = [&](double length) {
+  const auto advance = [&](double length) {
     for (ContactStart& start : constraints_.starts) start.normal_work = start.friction_work = 0;
     scheme_.advance(length, false, is_cut_short);
-    return watches_ ? least_gap(length) : Margin{};
   };
-  const Margin at_end = take(dt);
-  return at_end.is_past_event() ? locate_event(world_, start_, {0, dt, at_start, at_end, resolution * dt}, take) : dt;
+  advance(dt);
+  if (!watches_) return dt;
+  const Margin at_end = least_gap(dt, true);
+  if (!at_end.is_past_event()) return dt;
+  return locate_event(world_, start_, {0, dt, least_gap(0), at_end, resolution * dt, max_tries}, [&](double length) {
+    advance(length);
+    return least_gap(length);
+  });
 }
 
 }  // namespace physim

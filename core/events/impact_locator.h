@@ -27,12 +27,13 @@ class ImpactLocator {
   void collide(std::optional<std::size_t> bouncing, std::vector<Impact>& impacts);
   double least_bounce_speed(const ContactLink& link, std::span<const Impact> impacts) const;
   double watch(double dt, std::span<const Impact> impacts);
-  Margin least_gap(double dt) const;
+  Margin least_gap(double dt, bool finds_culprits = false);
 
   World& world_;
   Constraints& constraints_;
   Scheme& scheme_;
   bool watches_ = false;
+  std::vector<bool> culprits_;  // by contact and point: it had closed at the end of the whole span
   State start_;
 };
 

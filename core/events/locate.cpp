@@ -5,23 +5,24 @@
 namespace physim {
 
 // False position in its Illinois variant (Dowell and Jarratt, 1971): an end that stays twice has its margin halved.
-// Where the margins give no point inside the bracket, as those of a condition never do, it bisects.
+// Where the margins give no point inside the bracket, as those of a condition never do, or keep falling on one side, it
+// bisects.
 double locate_event(World& world, const State& start, Bracket bracket, const std::function<Margin(double)>& take) {
-  constexpr int max_tries = 80;  // more than bisection needs to exhaust a double
-  auto& [early, late, at_early, at_late, resolution] = bracket;
+  auto& [early, late, at_early, at_late, resolution, max_tries] = bracket;
   assert(early < late && at_late.is_past_event());
   const auto take_again = [&](double length) {
     world.go_back(start);
     return take(length);
   };
-  for (int tries = 0, last_side = 0; tries < max_tries && late - early > resolution; ++tries) {
+  for (int tries = 0, last_side = 0, repeats = 0; tries < max_tries && late - early > resolution; ++tries) {
     double guess = early + (late - early) * at_early.value / (at_early.value - at_late.value);
-    if (!(guess > early && guess < late)) guess = (early + late) / 2;
+    if (repeats >= 2 || !(guess > early && guess < late)) guess = (early + late) / 2;
     const Margin margin = take_again(guess);
     if (margin.is_at_event()) return guess;
     const bool is_early = margin.value > 0;
     const int side = is_early ? 1 : -1;
     if (side == last_side) (is_early ? at_late : at_early).value /= 2;
+    repeats = side == last_side ? repeats + 1 : 0;
     last_side = side;
     (is_early ? early : late) = guess;
     (is_early ? at_early : at_late) = margin;

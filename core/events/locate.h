@@ -25,6 +25,7 @@ struct Bracket {
   double early = 0, late = 0;
   Margin at_early, at_late;
   double resolution = 0;  // a bracket this narrow is as good as the event
+  int max_tries = 80;     // more than bisection needs to exhaust a double
 };
 
 // `take` advances the world by a length and gives the margin there. Returns the length at which the world is left:

@@ -238,12 +238,15 @@ void Simulation::Engine::prepare(double dt) {
 
 void Simulation::Engine::advance_through_impacts(double dt, bool logs_contacts, bool is_cut_short) {
   constexpr int max_splits = 1000;
+  // Splits that led to no impact. A fast body needs a few to pass others; a jammed one would go on without progress.
+  constexpr int max_false_alarms = 6;
   constexpr double round_off = 1e-12;  // of a step: what is left when the spans add up to it
   const double start = world.state.time;
   double done = 0;
-  for (int splits = 0; splits < max_splits; ++splits) {
+  for (int splits = 0, false_alarms = 0; splits < max_splits; ++splits) {
     const std::size_t impacts = report.impacts.size();
     if (!locator_.resolve_impacts(report.impacts)) report.impact_limit_reached = true;
+    if (splits > 0 && report.impacts.size() == impacts && ++false_alarms > max_false_alarms) break;
     if (report.impacts.size() > impacts)
       search_again(dt - done, logs_contacts);  // what can be reached depends on the velocities
     done += locator_.advance_to_impact(dt - done, is_cut_short, report.impacts);

@@ -66,23 +66,27 @@ class Newton : PenalisedIsland {
     constexpr int settled_stalls = 2, max_stalls = 8;  // steps in which nothing moved
     constexpr double balanced_share = 0.1;  // of the multipliers' change: a finer minimum would be thrown away
     constexpr double fast_gain = 1e-3;      // an update that gains less than this calls for stiffer penalties
-    constexpr double slow_gain = 0.5;       // and one that gains less than this has only the rows' disagreement left
+    constexpr int patience = 6;  // steps that do not halve an error within the rows' disagreement: nothing else is left
     constexpr int plain_updates = 3;        // before the friction radii are extrapolated
     const bool all_equalities = std::all_of(problem_.sets.begin(), problem_.sets.end(), [](const ImpulseSet& set) {
       return set.lower == -infinity && set.upper == infinity;
     });
     const double stiffest = 1 / std::max(1 / stiffest_ratio, accuracy.least_pivot_share);
     const double first_ratio = all_equalities ? stiffest : guess_that_all_holds(scale) ? guessed_ratio : softest_ratio;
-    double ratio = std::min(first_ratio, stiffest), last_error = best;
+    double ratio = std::min(first_ratio, stiffest), last_error = best, gained_to = best;
     set_penalties(ratio);
     update_multipliers(false);
-    for (int step = 1, updates = 0, stalls = 0; step <= options.max_steps; ++step) {
+    for (int step = 1, updates = 0, stalls = 0, last_gain = 0; step <= options.max_steps; ++step) {
       const double moved = newton_step().moved;
       const double imbalance = find_gradient(), violation = complementarity_error(), limit = threshold(options, scale);
       const double error = std::max(imbalance, violation);
       if (!(error < infinity)) return step;
       // Redundant rows may ask for slightly different things. The velocities are then the least-squares answer.
       stalls = moved <= limit && imbalance <= limit && ratio == stiffest ? stalls + 1 : 0;
+      if (error < gained_to / 2) {
+        gained_to = error;
+        last_gain = step;
+      }
       if (error < best) keep_as_best(best, error);
       if (stalls >= settled_stalls && best <= least_squares_share * scale) {
         if (violation <= least_squares_share * scale)
@@ -90,10 +94,8 @@ class Newton : PenalisedIsland {
         best = moved;
       }
       if (best <= limit || stalls >= max_stalls) return step;
+      if (best <= accuracy.disagreement && step - last_gain >= patience) return step;
       if (imbalance > std::max(limit, balanced_share * multiplier_change())) continue;
-      if (updates > 0 && error > slow_gain * last_error && best <= accuracy.disagreement &&
-          ratio >= std::min(stiffest, guessed_ratio))
-        return step;
       if (error > fast_gain * last_error && ratio < stiffest) set_penalties(ratio = std::min(stiffest, 10 * ratio));
       last_error = error;
       update_multipliers(++updates > plain_updates);

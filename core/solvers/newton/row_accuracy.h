@@ -30,7 +30,7 @@ struct RowAccuracy {
     const double error = squared_spin * problem.span * problem.span;
     const bool has_loop = island.joints.size() + island.contacts.size() >= island.bodies.size() + (is_grounded ? 1 : 0);
     if (has_loop) least_pivot_share = std::min(safety * error * error, loosest_share);
-    disagreement = std::sqrt(squared_size) * error * std::min(error, 1.0) / problem.span;
+    disagreement = safety * std::sqrt(squared_size) * error * std::min(error, loosest_share) / problem.span;
   }
 };
 
