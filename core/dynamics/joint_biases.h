@@ -78,6 +78,12 @@ SpringRow soft_limit_row(const JointExtras& extras, double coordinate, double sp
     if (extras.lower < extras.upper) (is_upper ? drive.spring_most : drive.spring_least) = 0;
     LinearSpring spring = extras.spring;
     if (!is_taut) spring.damping = 0;
+    const SpringRow row = spring_row(spring, coordinate - limit, speed, law);
+    if (!is_taut || row.unresolved == 0) return row;
+    // Nothing would take back the speed with which a stiff limit undid an overshoot, as it only pushes. So it goes
+    // slowly.
+    constexpr double steps_to_undo = 10;
+    spring.damping += row.unresolved * spring.stiffness * steps_to_undo * law.step();
     return spring_row(spring, coordinate - limit, speed, law);
   } else {
     return {};

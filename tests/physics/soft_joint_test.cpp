@@ -139,6 +139,26 @@ TEST_CASE("a soft rope of any stiffness throws nothing higher than it fell from"
   }
 }
 
+TEST_CASE("a load that jerks a string of stiff soft ropes gains no energy") {
+  constexpr int beads = 8;
+  Scene scene{.dt = 0.004};
+  for (int i = 0; i < beads; ++i) {
+    scene.bodies.push_back(point({0.2 * (i + 1), 0, 0}, i + 1 < beads ? 1 : 10));
+    scene.joints.push_back({.type = JointType::distance,
+                            .a = i > 0 ? i - 1 : world,
+                            .b = i,
+                            .limits = {{0, 0.25}},
+                            .soft = Softness{1e5, 0}});
+  }
+  for (const Method& method : {impulse_methods[0], impulse_methods[1], impulse_methods[3]}) {
+    CAPTURE(method.name());
+    double most = 0;
+    run(method.applied_to(scene), 5,
+        [&](const Simulation& now, const StepReport&) { most = std::max(most, now.ledger().total()); });
+    CHECK(most < 1);  // it starts with none, and can fall by 265 J
+  }
+}
+
 TEST_CASE("a soft rope never pushes, however it is damped") {
   Scene scene{
       .gravity = {},
