@@ -23,6 +23,34 @@ void add_work(const ContactLink& link, const ContactStart& start, const World& w
   work.square += (of_change.normal + of_change.friction) / 2;
 }
 
+// Rigid rows do no work on velocities that obey them. But a scheme may leave a joint opening a little, and the impulses
+// that a jammed mechanism needs are large.
+double work_on_rigid_rows(const JointLink& link, const Twist& a, const Twist& b) {
+  const JointBlock& block = *link.block;
+  if (!block.hard) return 0;
+  JointRows rows;
+  emit_rows(block, rows);
+  double work = 0;
+  for (int i = 0; i < block.counts.equalities(); ++i) work += block.impulses.equality[i] * row_velocity(rows[i], a, b);
+  return work;
+}
+
+// In an island that rebounds, what the joints take out is part of the impact.
+void book_joints_in_rebounds(World& world, Constraints& constraints) {
+  if (constraints.set.joints.empty()) return;
+  const Islands& islands = constraints.tools.islands_of(constraints.set);
+  const auto island_of = [&](const auto& link) { return islands.island_of(link.moves_a ? link.a : link.b); };
+  const auto mean_of = [&](int i) { return mean(twist_of(world.poses.kinematics[i]), constraints.velocities[i]); };
+  std::vector<bool> rebounds(islands.count());
+  for (std::size_t i = 0; i < constraints.starts.size(); ++i) {
+    if (constraints.starts[i].rebounds) rebounds[island_of(constraints.set.contacts[i])] = true;
+  }
+  for (const JointLink& link : constraints.set.joints) {
+    if (rebounds[island_of(link)])
+      world.state.ledger.work[WorkSource::impact] += work_on_rigid_rows(link, mean_of(link.a), mean_of(link.b));
+  }
+}
+
 // What pushed in the span or touches now may not close further. Returns the largest closing speed among them.
 double set_resting_biases(Contact& contact, const ContactStart& start, const Kinematics& a, const Kinematics& b) {
   constexpr double touching_share = 1e-6;  // of its size: no projection leaves a resting point further off
@@ -93,6 +121,12 @@ void remove_energy_gain(World& world, Constraints& constraints) {
   constexpr double round_off_gain = 1e-9;  // of the energy in the impulses: an elastic bounce is left as it is
   const Islands& islands = constraints.tools.islands_of(constraints.set);
   std::vector<Quadratic> works(islands.count());
+  for (const JointLink& link : constraints.set.joints) {
+    const Twist a = twist_of(world.poses.kinematics[link.a]), b = twist_of(world.poses.kinematics[link.b]);
+    Quadratic& work = works[islands.island_of(link.moves_a ? link.a : link.b)];
+    work.linear += work_on_rigid_rows(link, a, b);
+    work.square += work_on_rigid_rows(link, constraints.velocities[link.a] - a, constraints.velocities[link.b] - b) / 2;
+  }
   for (std::size_t i = 0; i < constraints.set.contacts.size(); ++i) {
     const ContactLink& link = constraints.set.contacts[i];
     const ContactStart& start = constraints.starts[i];
@@ -136,7 +170,10 @@ void settle_velocities(World& world, Constraints& constraints, const TimeSpan& s
     const double opening = set_joint_impulse_biases(world, constraints, span.length);
     if (rebounds) {
       const std::vector<double> stopping = normal_impulses_so_far(constraints);
-      apply_impulses(world, constraints, true, [&] { remove_energy_gain(world, constraints); });
+      apply_impulses(world, constraints, true, [&] {
+        remove_energy_gain(world, constraints);
+        book_joints_in_rebounds(world, constraints);
+      });
       finish_rebounds(world, constraints, settling, stopping, span.length);
     } else if (std::max(closing, opening) >
                tolerances_left * *model.method.options.tolerance * constraints.speed_scale) {
