@@ -65,8 +65,8 @@ void project_positions(World& world, Constraints& constraints, const TimeSpan& s
   constexpr int max_passes = 4;
   const Model& model = world.model;
   const std::vector<Kinematics>& bodies = world.poses.kinematics;
-  const double contact_share = tolerated_overlap(*model.method.options.tolerance),
-               joint_share = tolerated_opening(*model.method.options.tolerance);
+  const double tolerance = model.method.options.tolerance.value_or(0);  // with none, the finest
+  const double contact_share = tolerated_overlap(tolerance), joint_share = tolerated_opening(tolerance);
   for (int pass = 0; pass < max_passes; ++pass) {
     const double overlap = constraints.for_contacts([&](Contact& contact, const ContactLink& link, std::size_t index) {
       follow_to_end(contact, constraints.start_of(index), bodies[link.a], bodies[link.b], span.length);

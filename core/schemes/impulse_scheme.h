@@ -40,8 +40,7 @@ class ImpulseScheme : public Scheme {
       constraints_.velocities[path.body] = {path.velocity(span.end()), path.angular_velocity(span.end())};
   }
 
- private:
-  void project(const TimeSpan& span, std::span<const Vec3> free_accelerations) final {
+  void project(const TimeSpan& span, std::span<const Vec3> free_accelerations) override {
     if (model_.projects()) project_positions(world_, constraints_, span);
     settle_velocities(world_, constraints_, span, {free_accelerations, true});
   }

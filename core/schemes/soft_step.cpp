@@ -1,6 +1,11 @@
+#include <utility>
+
 #include "core/dynamics/booking.h"
+#include "core/dynamics/impulses.h"
 #include "core/dynamics/joint_biases.h"
 #include "core/schemes/impulse_scheme.h"
+#include "core/schemes/rigid_blows.h"
+#include "core/schemes/taut_links.h"
 
 namespace physim {
 namespace {
@@ -23,7 +28,10 @@ class SoftStep final : public ImpulseScheme {
       : ImpulseScheme(world, constraints),
         substeps_(*model_.method.options.substeps),
         kicks_(model_.bodies.size()),
-        displacements_(model_.bodies.size()) {}
+        displacements_(model_.bodies.size()),
+        mechanisms_(model_),
+        taut_links_(model_),
+        blows_(world, constraints, mechanisms_) {}
 
  private:
   struct Law : SpanLaw {
@@ -40,22 +48,54 @@ class SoftStep final : public ImpulseScheme {
               .rate = spring.stiffness / sum,
               .unresolved = unresolved};
     }
-    double motor_cap(double max_force, double /*used*/) const { return max_force * span.length / substeps; }
+    double motor_cap(double max_force, double used) const {
+      return std::max(0.0, max_force * span.length - (after_blow ? used : 0)) / substeps;
+    }
 
     int substeps = 1;
+    bool after_blow = false;  // otherwise the totals may still be the last step's
   };
 
   void move(const TimeSpan& span) override {
+    // The last relaxing sweep stops what would arrive within one more substep, so the horizon includes that.
+    const bool after_blow = blows_.meet({span.start, span.length + span.length / substeps_});
+    take_substeps(span, after_blow);
+    move_bodies(span.length);
+    book_substeps(span.length);
+    if (after_blow) blows_.add_to_totals();
+  }
+
+  void project(const TimeSpan& span, std::span<const Vec3> free_accelerations) override {
+    if (world_.state.step_count == 0 && has_jointed_overlap()) {
+      project_positions(world_, constraints_, span);
+      set_joint_impulse_biases(world_, constraints_, 0);  // the substeps expect no bias on a plain joint
+    }
+    // Only one substep's free acceleration came on top of an approach, so the ledger needs no amends for it.
+    settle_velocities(world_, constraints_, span, {free_accelerations, false});
+  }
+
+  // The substeps lift each body out of an overlap by itself, which would stretch its joints like a catapult. So a
+  // mechanism that starts in overlap is moved out whole.
+  bool has_jointed_overlap() const {
+    return std::ranges::any_of(constraints_.set.contacts, [&](const ContactLink& link) {
+      const Contact& contact = contact_of(link);
+      return (mechanisms_.is_jointed(link.a) || mechanisms_.is_jointed(link.b)) &&
+             contact.least_gap() < -round_off_at(world_.poses.kinematics[link.b].center);
+    });
+  }
+
+  void take_substeps(const TimeSpan& span, bool after_blow) {
     const double h = span.length / substeps_;
+    taut_links_.add_inertia(world_, h);
     world_.for_moving([&](int i) {
       constraints_.velocities[i] = twist_of(world_.poses.kinematics[i]);
       kicks_[i] = world_.forces.kick(world_.loads, world_.poses, i, h);
     });
     prescribe_velocities(span);
     world_.apply_rates(world_.loads, h);
-    if (!model_.joints_with_extras.empty()) set_joints(span);
+    if (!model_.joints_with_extras.empty()) set_joints(span, after_blow);
     if (!*model_.method.options.warm_start) constraints_.scale_warm_start(0);
-    SubstepProblem steps{world_.moving, displacements_, kicks_, span.length};
+    SubstepProblem steps{world_.moving, displacements_, kicks_, span.length, model_.dt};
     if (world_.forces.has_elements()) {
       reached_ = world_.poses.kinematics;
       steps.update_kicks = [&](int substep) { update_kicks(span.start + substep * h, h); };
@@ -64,16 +104,22 @@ class SoftStep final : public ImpulseScheme {
     world_.state.solves.add(solve_soft_step({constraints_.set, world_.poses.inverse_masses, constraints_.velocities},
                                             steps, model_.method.options, constraints_.tools));
     world_.clock.lap(Phase::solving);
-    move_bodies(span.length);
-    book(constraints_, {.duration = span.length, .from_totals = true}, constraints_, world_);
+  }
+
+  // Soft contacts and joints hand energy to one another, so only the sum of their work is held to be a loss.
+  void book_substeps(double duration) {
+    double& impact = world_.state.ledger.work[WorkSource::impact];
+    const double before = std::exchange(impact, 0);
+    book(constraints_, {.duration = duration, .from_totals = true, .normals_may_gain = true}, constraints_, world_);
+    impact = before + std::min(impact + mechanisms_.work_of_struck(world_, constraints_, displacements_), 0.0);
   }
 
   // The substeps stabilise a plain joint by themselves.
-  void set_joints(const TimeSpan& span) {
+  void set_joints(const TimeSpan& span, bool after_blow) {
     constraints_.for_joints([&](const Joint& joint, JointMemory& memory, std::size_t) {
       if (!joint.extras) return;
       const JointReading reading = read_rows(joint, memory, world_.poses);
-      set_joint_biases(joint, memory, reading, reading, Law{{span, gap_rule(span)}, substeps_});
+      set_joint_biases(joint, memory, reading, reading, Law{{span, gap_rule(span)}, substeps_, after_blow});
     });
   }
 
@@ -113,6 +159,9 @@ class SoftStep final : public ImpulseScheme {
   std::vector<Twist> kicks_, displacements_;  // by body: what the applied forces add in a substep; the move so far
   std::vector<Kinematics> reached_;
   Loads loads_;
+  Mechanisms mechanisms_;
+  TautLinks taut_links_;
+  RigidBlows blows_;
 };
 
 }  // namespace

@@ -1,43 +1,75 @@
 #include "core/bodies/poses.h"
 #include "core/math/elementary.h"
-#include "core/solvers/solver.h"
+#include "core/solvers/each_island.h"
+#include "core/solvers/kernels/substep_data.h"
+#include "core/solvers/newton/newton.h"
 
 // Substeps with soft constraints and a relaxing sweep, after Catto, "Solver2D" (2024).
 namespace physim {
 namespace {
 
-// The frequency is in cycles per substep, so the method behaves alike at every scale.
-SoftCoefficients soften(double cycles, double damping_ratio, double h) {
-  const double turn = 2 * pi * cycles, sum = 2 * damping_ratio + turn;
-  return {turn / (sum * h), 1 / (1 + turn * sum)};
+// For a substep of h seconds, and a frequency in Hz.
+SoftCoefficients soften(double frequency, double damping_ratio, double h) {
+  const double omega = 2 * pi * frequency, turn = omega * h, sum = 2 * damping_ratio + turn;
+  return {omega / sum, 1 / (1 + turn * sum), omega * turn};
 }
 
 // Contacts are heavily overdamped, so that they push without ringing. Between two moving bodies they are softer, since
 // one sweep couples a body's contacts only weakly. A quarter cycle is the stiffest spring that a substep resolves.
-SubstepData substep_data(double h) {
+// Cycles are counted per substep of a whole step: so the method behaves alike at every scale, and a shorter span meets
+// the same springs.
+SubstepData substep_data(const SubstepProblem& steps, int substeps) {
   constexpr double moving_cycles = 0.15, stiffest_cycles = 0.25, contact_damping = 10, joint_damping = 2;
   constexpr double push_per_substep = 0.025;  // of a contact's size
-  return {.inverse_h = 1 / h,
-          .push_rate = push_per_substep / h,
-          .contact = soften(moving_cycles, contact_damping, h),
-          .static_contact = soften(stiffest_cycles, contact_damping, h),
-          .joint = soften(stiffest_cycles, joint_damping, h)};
+  constexpr double lift_per_step = 0.25;      // of an overlap: about what the springs would undo in four substeps
+  const double h = steps.span / substeps, per_second = substeps / steps.dt;
+  return {.span = steps.span,
+          .inverse_h = 1 / h,
+          .push_rate = push_per_substep * per_second,
+          .lift_share = lift_per_step * steps.span / steps.dt,
+          .contact = soften(moving_cycles * per_second, contact_damping, h),
+          .static_contact = soften(stiffest_cycles * per_second, contact_damping, h),
+          .joint = soften(stiffest_cycles * per_second, joint_damping, h)};
 }
 
 }  // namespace
 
+// No later substep mends what an impact leaves undone. So where the sweeps crawl, as they do through a light body or a
+// chain of joints, Newton steps finish the island.
 SolveStats solve_between_substeps(const SolveProblem& problem, const SolverSettings& settings, SolverTools& tools) {
   constexpr int sweeps_per_iteration = 8;  // as many as the default four substeps have
-  return solve_by_sweeps(problem, {.iterations = sweeps_per_iteration * *settings.iterations}, tools);
+  // Of the impact's speed. The rows of a closed loop whose joints have given way disagree by almost as much, and to
+  // meet them more closely would lock it.
+  constexpr double tolerance = 1e-2;
+  constexpr int newton_steps = 30;
+  constexpr std::size_t most_bodies = 100, most_products = 3000;  // a larger island costs more than many steps do
+  const int sweeps = sweeps_per_iteration * *settings.iterations;
+  Sweeper& sweeper = tools.sweeper;
+  sweeper.load(problem.constraints, problem.inverse_masses, problem.velocities);
+  sweeper.run(Pass::warm_start);
+  SolveProblem scaled = problem;
+  double residual = scaled.speed_scale = sweeper.run(Pass::solve);
+  for (int sweep = 1; sweep < sweeps; ++sweep) residual = sweeper.run(Pass::solve);
+  sweeper.run(Pass::store);
+  const auto is_unsolved = [&](const auto& link) { return link.block->residual > tolerance * scaled.speed_scale; };
+  if (residual <= tolerance * scaled.speed_scale) return {sweeps};
+  solve_each_island(problem.constraints, tools, [&](std::size_t index) {
+    const Island island = tools.islands[index];
+    if (island.bodies.size() > most_bodies ||
+        (std::ranges::none_of(island.joints, is_unsolved) && std::ranges::none_of(island.contacts, is_unsolved)))
+      return SolveStats{};
+    return solve_by_newton(tools.islands, index, scaled, {newton_steps, tolerance, true, most_products});
+  });
+  return {sweeps};
 }
 
 SolveStats solve_soft_step(const SolveProblem& problem, const SubstepProblem& steps, const SolverSettings& settings,
                            SolverTools& tools) {
-  const double h = steps.dt / *settings.substeps;
+  const double h = steps.span / *settings.substeps;
   const std::span<Twist> velocities = problem.velocities;
   std::vector<Twist>& previous = tools.previous_velocities;
   previous.resize(velocities.size());
-  SubstepData data = substep_data(h);
+  SubstepData data = substep_data(steps, *settings.substeps);
   data.displacements = steps.displacements.data();
   data.previous = previous.data();
   Sweeper& sweeper = tools.sweeper;
@@ -53,13 +85,15 @@ SolveStats solve_soft_step(const SolveProblem& problem, const SubstepProblem& st
   });
   sweeper.run(Pass::warm_start);
   for (int substep = 1;; ++substep) {
+    data.middle = (substep - 0.5) * h;
+    data.last_substep = substep == *settings.substeps;
     for (int sweep = 0; sweep < *settings.iterations; ++sweep) sweeper.run(Pass::push);
     each_body([&](int i) { steps.displacements[i] = steps.displacements[i] + h * velocities[i]; });
     for (int sweep = 1; sweep <= *settings.iterations; ++sweep) {
       data.last_sweep = sweep == *settings.iterations;
       sweeper.run(Pass::relax);
     }
-    if (substep == *settings.substeps) break;
+    if (data.last_substep) break;
     if (steps.update_kicks) {
       each_body([&](int i) { previous[i] = previous[i] + steps.kicks[i]; });
       steps.update_kicks(substep);

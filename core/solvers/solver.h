@@ -74,8 +74,8 @@ struct Solver {
 struct SubstepProblem {
   std::span<const int> moving;
   std::span<Twist> displacements;
-  std::span<const Twist> kicks;  // what the applied forces add to each velocity in one substep
-  double dt = 0;
+  std::span<const Twist> kicks;                   // what the applied forces add to each velocity in one substep
+  double span = 0, dt = 0;                        // s: the time to take, and the scene's step, which sets the softness
   std::function<void(int substep)> update_kicks;  // empty if they stay the same
 };
 

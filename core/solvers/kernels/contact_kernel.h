@@ -29,6 +29,8 @@ class ContactKernel {
       mode_.rate = from_lanes<T>([&](int i) PHYSIM_LAMBDA { return softness(i).rate; });
       mode_.keep = from_lanes<T>([&](int i) PHYSIM_LAMBDA { return 1 - softness(i).leak; });
       mode_.least_bias = -data.substep->push_rate * blocks.number(PHYSIM_FIELD(size));
+      split_overlap(from_lanes<T>([&](int i) PHYSIM_LAMBDA { return softness(i).stiffness; }), *data.substep);
+      find_slip_rate(data);
     }
   }
 
@@ -39,12 +41,12 @@ class ContactKernel {
       add_normal(impulse.pressing, p, p.impulse.x);
       add_friction(impulse.sliding, p, p.impulse.y, p.impulse.z);
     }
-    apply<true>(data, ends_.a.gather(data.velocities), ends_.b.gather(data.velocities), impulse);
+    apply<true>(data.velocities, ends_.a.gather(data.velocities), ends_.b.gather(data.velocities), impulse);
   }
 
   template <Pass pass>
   PHYSIM_INLINE T sweep(const KernelData& data) {
-    if constexpr (pass == Pass::relax) follow_gaps(*data.substep);
+    if constexpr (pass == Pass::relax) follow(*data.substep);
     const LaneTwist<T> a = ends_.a.gather(data.velocities), b = ends_.b.gather(data.velocities);
     Parts velocity = relative(a, b), impulse;
     T residual{};
@@ -54,10 +56,14 @@ class ContactKernel {
     if constexpr (pass != Pass::push) {
       velocity.sliding += impulse.pressing.x * coupling_[0];
       if constexpr (spread) velocity.sliding += impulse.pressing.y * coupling_[1] + impulse.pressing.z * coupling_[2];
+      if constexpr (substeps) {
+        velocity.sliding.x += data.substep->middle * mode_.slip_rate_s;
+        velocity.sliding.y += data.substep->middle * mode_.slip_rate_t;
+      }
       PHYSIM_UNROLL
       for (Point& p : points_) solve_friction(p, velocity.sliding, impulse.sliding, residual);
     }
-    apply<pass != Pass::push>(data, a, b, impulse);
+    apply<pass != Pass::push>(data.velocities, a, b, impulse);
     if constexpr (pass == Pass::solve) mode_.residual = residual;
     if constexpr (pass == Pass::relax) {
       if (data.substep->last_sweep) {
@@ -110,6 +116,9 @@ class ContactKernel {
   };
   struct Soft {
     T rate, keep, least_bias;
+    T slip_rate_s, slip_rate_t;  // m/s^2
+    V lift;                      // the direction of the pressing impulse that undoes the overlap which bears no load,
+    T lift_goal;                 // and what lift . displacement must come to in this span
   };
   struct Responses {
     Symmetric3<T> pressing, sliding;  // the change in each part's velocity per unit of its own impulse
@@ -187,6 +196,44 @@ class ContactKernel {
     }
   }
 
+  // The springs get only as much of the overlap as accounts for the load that the contact carries. The rest was not
+  // pressed in by any force, and as a spring it would throw the bodies apart. It is left to `lift_apart`.
+  PHYSIM_INLINE void split_overlap(T stiffness, const SubstepData& substep) {
+    T overlaps[count], load{}, weighted_squares{};
+    mode_.lift = {};
+    PHYSIM_UNROLL
+    for (int i = 0; i < count; ++i) {
+      const Point& p = points_[i];
+      overlaps[i] = lane_max(-p.mode.gap, T{});
+      const T weighted = p.normal_mass * overlaps[i];
+      add_normal(mode_.lift, p, weighted);
+      weighted_squares += weighted * overlaps[i];
+      load += p.impulse.x;
+    }
+    const T sprung = stiffness * mode_.lift.x;
+    const T unborne = lane_max(sprung - load, T{}) * inverse_above(sprung, T{});
+    mode_.lift_goal = substep.lift_share * unborne * weighted_squares;
+    PHYSIM_UNROLL
+    for (int i = 0; i < count; ++i) points_[i].mode.gap = points_[i].mode.start_gap += unborne * overlaps[i];
+  }
+
+  // The rows stay as they were at the span's start, while the surface turns at w. Points that stick then seem to slip
+  // at a velocity that grows at w x (v_a - v_b). The surface is taken to be the heavier body's. This holds for small
+  // turns only, and fades out beyond them.
+  PHYSIM_INLINE void find_slip_rate(const KernelData& data) {
+    constexpr double small_turn_squared = 0.04;  // rad^2
+    const LaneTwist<T> a = ends_.a.gather(data.velocities), b = ends_.b.gather(data.velocities);
+    const auto mobility = [](const V& inverse_mass)
+                              PHYSIM_LAMBDA { return inverse_mass.x + inverse_mass.y + inverse_mass.z; };
+    const T of_a = mobility(ends_.a.inverse_mass.linear), of_b = mobility(ends_.b.inverse_mass.linear);
+    const V spin = a.angular + (of_a * inverse_above(of_a + of_b, T{})) * (b.angular - a.angular);
+    const T turn = length_squared(spin) * (data.substep->span * data.substep->span / small_turn_squared);
+    const V rate = cross(spin, a.linear - b.linear);
+    const T fade = 1.0 / (1.0 + turn * turn);
+    mode_.slip_rate_s = fade * dot(tangent_, rate);
+    mode_.slip_rate_t = fade * dot(cross(normal_, tangent_), rate);
+  }
+
   PHYSIM_INLINE V normal_response(const Point& p) const {
     const Symmetric3<T>& k = responses_.pressing;
     return V{k.xx, k.xy, k.xz} + p.at.t * V{k.xy, k.yy, k.yz} - p.at.s * V{k.xz, k.yz, k.zz};
@@ -230,8 +277,7 @@ class ContactKernel {
   }
 
   template <bool with_friction>
-  PHYSIM_INLINE void apply(const KernelData& data, const LaneTwist<T>& a, const LaneTwist<T>& b,
-                           const Parts& impulse) const {
+  PHYSIM_INLINE void apply(Twist* all, const LaneTwist<T>& a, const LaneTwist<T>& b, const Parts& impulse) const {
     const V binormal = cross(normal_, tangent_);
     V linear = impulse.pressing.x * normal_;
     if constexpr (with_friction) linear += impulse.sliding.x * tangent_ + impulse.sliding.y * binormal;
@@ -242,13 +288,32 @@ class ContactKernel {
       moment_a += couple;
       moment_b += couple;
     }
-    ends_.apply(data.velocities, a, b, linear, moment_a, moment_b);
+    ends_.apply(all, a, b, linear, moment_a, moment_b);
   }
 
-  PHYSIM_INLINE void follow_gaps(const SubstepData& substep) {
-    const Parts moved = relative(ends_.a.gather(substep.displacements), ends_.b.gather(substep.displacements));
+  // Brings the gaps to the bodies' present poses.
+  PHYSIM_INLINE void follow(const SubstepData& substep) {
+    const LaneTwist<T> a = ends_.a.gather(substep.displacements), b = ends_.b.gather(substep.displacements);
+    const Parts moved = relative(a, b);
     PHYSIM_UNROLL
     for (Point& p : points_) p.mode.gap = p.mode.start_gap + normal_part(moved.pressing, p);
+    if (substep.last_substep && substep.last_sweep) lift_apart(a, b, moved.pressing, substep);
+  }
+
+  // Moves the bodies, and changes no velocity or impulse. What they have moved apart already counts towards the goal,
+  // so that a body with many contacts is not lifted by each in full.
+  PHYSIM_INLINE void lift_apart(const LaneTwist<T>& a, const LaneTwist<T>& b, const V& moved,
+                                const SubstepData& substep) const {
+    const V& lift = mode_.lift;
+    const T left = mode_.lift_goal - lane_max(spread ? dot(lift, moved) : lift.x * moved.x, T{});
+    if (!any_lane(left > 0.0)) return;
+    Parts shift;
+    if constexpr (spread) {
+      shift.pressing = (lane_max(left, T{}) * inverse_above(dot(lift, responses_.pressing * lift), T{})) * lift;
+    } else {
+      shift.pressing.x = lane_max(left, T{}) * inverse_above(lift.x, T{}) * points_[0].normal_mass;
+    }
+    apply<false>(substep.displacements, a, b, shift);
   }
 
   template <Pass pass>

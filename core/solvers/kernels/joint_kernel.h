@@ -56,6 +56,7 @@ class JointKernel {
       for (int j = 0; j < i; ++j) error[i] -= lower(i, j) * error[j];
       change[i] = -error[i] * inverse_pivot_[i];
     }
+    if constexpr (pass == Pass::push && counts.driven) leak_before_drive(change, error[rows - 1], *data.substep);
     if constexpr (counts.driven) change[rows - 1] = solve_drive<pass>(error[rows - 1], data);
     PHYSIM_UNROLL
     for (int i = rows - 2; i >= 0; --i) {
@@ -111,6 +112,7 @@ class JointKernel {
   struct Driven : Drive<T> {
     DriveImpulses<T> impulses, total;
     T response, start_coordinate, moved, unresolved;
+    T coupling[rows];  // the driven row's velocity per unit of each factored equality impulse: the last row of L D
   };
   struct Nothing {};
 
@@ -192,6 +194,7 @@ class JointKernel {
         for (int k = 0; k < j; ++k) scaled[i][j] -= scaled[i][k] * lower(j, k);
         lower_[i * (i - 1) / 2 + j] = scaled[i][j] * inverse_pivot_[j];
         pivot -= scaled[i][j] * lower(i, j);
+        if constexpr (substeps && counts.driven) drive_.coupling[j] = scaled[i][j];
       }
       inverse_pivot_[i] = inverse_above(pivot, redundant_share * own);
       if constexpr (!substeps) {
@@ -272,6 +275,22 @@ class JointKernel {
     }
   }
 
+  // Softens the equality rows in the factored impulses L^T impulse, before the drive is solved, and tells the drive
+  // what that does to its velocity. Without the leak, a row that the sweeps solve only in part would add up its error
+  // from substep to substep with nothing to damp it, and swing ever wider.
+  PHYSIM_INLINE void leak_before_drive(T* change, T& drive_velocity, const SubstepData& substep) const {
+    const T leak = mode_.hardness * substep.joint.leak;
+    PHYSIM_UNROLL
+    for (int i = 0; i < equalities; ++i) {
+      T factored = impulse_[i] + change[i];
+      PHYSIM_UNROLL
+      for (int j = i + 1; j < rows; ++j) factored += lower(j, i) * impulse_[j];
+      const T leaked = leak * factored;
+      change[i] -= leaked;
+      drive_velocity -= drive_.coupling[i] * leaked;
+    }
+  }
+
   // Returns the change in the driven row's impulse, given its velocity with the other rows satisfied.
   template <Pass pass>
   PHYSIM_INLINE T solve_drive(T velocity, const KernelData& data) {
@@ -297,7 +316,12 @@ class JointKernel {
     DriveImpulses<T>& impulses = drive_.impulses;
     impulses.motor =
         clamp((clamp(drive_.motor_speed, least, most) - sprung) * mass, -drive_.motor_cap, drive_.motor_cap);
-    const T driven = sprung + (mass > 0.0 ? impulses.motor / mass : T{}), allowed = clamp(driven, least, most);
+    const T driven = sprung + (mass > 0.0 ? impulses.motor / mass : T{});
+    T allowed = clamp(driven, least, most);
+    if constexpr (pass == Pass::push) {  // a limit that has been passed is as soft as the other rows
+      const auto passed = lane_min(drive_.lower_gap + drive_.moved, drive_.upper_gap - drive_.moved) <= 0.0;
+      allowed -= passed ? data.substep->joint.leak * (allowed - driven) : T{};
+    }
     impulses.limit = (allowed - driven) * mass;
     impulses.spring = clamp(given - (allowed + spring_bias) * stiffness, drive_.spring_least, drive_.spring_most);
     return impulses.sum() - impulse_[rows - 1];
@@ -306,7 +330,6 @@ class JointKernel {
   // Adds the change to the impulses, after softening and capping it. Returns the velocity error that it undoes.
   template <Pass pass>
   PHYSIM_INLINE T accumulate(T* change, const KernelData& data) {
-    // Not with a drive, whose answer counts on the other rows being satisfied in full.
     if constexpr (pass == Pass::push && !counts.driven) {
       const T leak = mode_.hardness * data.substep->joint.leak;
       PHYSIM_UNROLL

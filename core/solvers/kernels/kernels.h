@@ -10,7 +10,7 @@
 namespace physim {
 
 enum class Pass : std::uint8_t {
-  load,        // blocks to batches; touches no velocity
+  load,        // blocks to batches; changes no velocity
   warm_start,  // applies the impulses that were loaded
   solve,       // one Gauss-Seidel sweep
   push,        // a substep's sweep with soft constraints, which push overlaps apart
@@ -28,20 +28,7 @@ struct LaneBatch {
 
 constexpr int batch_form_count = joint_form_count + 3;
 
-// A spring and damper on a constraint's own effective mass, stepped implicitly (Catto, "Soft Constraints", 2011):
-// impulse = (1 - leak) (impulse - mass (velocity + rate error)).
-struct SoftCoefficients {
-  double rate = 0, leak = 0;
-};
-
-struct SubstepData {
-  double inverse_h = 0;
-  double push_rate = 0;  // 1/s: an overlap is undone at no more than this times the contact's size
-  SoftCoefficients contact, static_contact, joint;
-  const Twist* displacements = nullptr;  // since the step's start
-  Twist* previous = nullptr;             // the velocities at the substep's start
-  bool last_sweep = true;                // of this substep
-};
+struct SubstepData;
 
 struct KernelData {
   std::byte* storage = nullptr;

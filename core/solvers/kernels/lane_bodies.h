@@ -2,6 +2,7 @@
 
 #include "core/math/lanes.h"
 #include "core/solvers/kernels/kernels.h"
+#include "core/solvers/kernels/substep_data.h"
 
 // Moves bodies' and blocks' data into lanes and back.
 namespace physim {

@@ -1,0 +1,98 @@
+#include "core/schemes/mechanisms.h"
+
+namespace physim {
+namespace {
+
+struct JointWorkSum {
+  double value = 0;
+
+  void merge(const JointWorkSum& other) { value += other.value; }
+};
+
+// The arms are taken halfway through the span, where the mean velocities of a closed joint agree.
+double work_of_equality_rows(const JointLink& link, std::span<const Twist> velocities,
+                             std::span<const Twist> displacements) {
+  const JointBlock& block = *link.block;
+  const JointFrames<double>& frames = block.frames;
+  const Twist &a = velocities[link.a], &b = velocities[link.b];
+  const auto moved = [&](int body) { return displacements.empty() ? Twist{} : displacements[body]; };
+  const Twist moved_a = moved(link.a), moved_b = moved(link.b);
+  const Vec3 arm_b = frames.arm_b + 0.5 * cross(moved_b.angular, frames.arm_b);
+  // Rows along a direction act on both bodies at b's anchor.
+  const Vec3 arm_a = block.counts.point > 0
+                         ? frames.arm_a + 0.5 * cross(moved_a.angular, frames.arm_a)
+                         : frames.arm_a + frames.offset + 0.5 * (moved_b.at(frames.arm_b) - moved_a.linear);
+  const double work =
+      dot(block.total.force, b.at(arm_b) - a.at(arm_a)) + dot(block.total.torque, b.angular - a.angular);
+  const double drive = block.total_by_row.drive.sum();
+  if (drive == 0) return work;
+  thread_local JointRows rows;
+  emit_rows(block, rows);
+  return work - drive * row_velocity(rows[block.counts.equalities()], a, b);
+}
+
+}  // namespace
+
+Mechanisms::Mechanisms(const Model& model)
+    : mechanism_of_(model.bodies.size(), none), struck_(model.bodies.size()), lopsided_(model.bodies.size()) {
+  const auto first_of = [&](int body) {
+    if (mechanism_of_[body] == none) mechanism_of_[body] = body;
+    while (mechanism_of_[body] != body) body = mechanism_of_[body] = mechanism_of_[mechanism_of_[body]];
+    return body;
+  };
+  for (const Joint& joint : model.joints) {
+    const bool moves_a = model.bodies[joint.a].is_dynamic(), moves_b = model.bodies[joint.b].is_dynamic();
+    if (!moves_a && !moves_b) continue;
+    const int a = first_of(moves_a ? joint.a : joint.b), b = first_of(moves_b ? joint.b : joint.a);
+    mechanism_of_[std::max(a, b)] = std::min(a, b);
+  }
+  for (int& first : mechanism_of_) first = first == none ? none : mechanism_of_[first];
+  find_lopsided(model);
+}
+
+void Mechanisms::find_lopsided(const Model& model) {
+  // A sweep passes on about one part in the ratio of the masses. At this one, that takes all the sweeps of four steps.
+  constexpr double lopsided_ratio = 32;
+  std::vector<double> lightest(model.bodies.size(), infinity), heaviest(model.bodies.size());
+  for (const int i : model.dynamic) {
+    if (!is_jointed(i)) continue;
+    lightest[mechanism_of_[i]] = std::min(lightest[mechanism_of_[i]], model.bodies[i].mass);
+    heaviest[mechanism_of_[i]] = std::max(heaviest[mechanism_of_[i]], model.bodies[i].mass);
+  }
+  for (const int i : model.dynamic) {
+    if (!is_jointed(i) || heaviest[mechanism_of_[i]] <= lopsided_ratio * lightest[mechanism_of_[i]]) continue;
+    lopsided_[i] = 1;
+    any_is_lopsided_ = true;
+  }
+}
+
+void Mechanisms::find_struck(const Constraints& solved) {
+  std::ranges::fill(struck_, 0);
+  const auto is_news = [&](int body) { return is_jointed(body) && struck_[mechanism_of_[body]] == 0; };
+  for (const ContactLink& link : solved.set.contacts) {
+    if (!is_news(link.a) && !is_news(link.b)) continue;
+    const std::span points(link.block->points, link.block->count);
+    if (std::ranges::none_of(points, [](const BlockPoint& point) { return point.total.x > 0; })) continue;
+    for (const int body : {link.a, link.b}) {
+      if (is_jointed(body)) struck_[mechanism_of_[body]] = 1;
+    }
+  }
+  for (const JointLink& link : solved.set.joints) {
+    std::uint8_t& struck = struck_[mechanism_of(link)];
+    if (struck == 0 && link.block->total_by_row.drive.limit != 0) struck = 1;
+  }
+}
+
+double Mechanisms::work_of_struck(World& world, const Constraints& solved, std::span<const Twist> displacements) {
+  const std::vector<JointLink>& links = solved.set.joints;
+  if (links.empty() || (solved.set.contacts.empty() && world.model.joints_with_extras.empty())) return 0;
+  find_struck(solved);
+  return reduce<JointWorkSum>(world.pool, links.size(), constraint_grain,
+                              [&](std::size_t i, JointWorkSum& sum) {
+                                if (struck_[mechanism_of(links[i])] != 0 && links[i].block->hard)
+                                  sum.value += work_of_equality_rows(links[i], solved.work_velocities, displacements);
+                              })
+      .value;
+}
+
+}  // namespace physim

@@ -1,0 +1,73 @@
+#include "core/schemes/rigid_blows.h"
+
+#include "core/dynamics/impulses.h"
+
+namespace physim {
+
+bool RigidBlows::is_blow(const Contact& contact, const ContactLink& link, double duration) const {
+  const auto matters = [&](int body) {
+    return contact.material.restitution > 0 ? mechanisms_.is_jointed(body) : mechanisms_.is_lopsided(body);
+  };
+  if (!matters(link.a) && !matters(link.b)) return false;
+  const std::vector<Kinematics>& bodies = world_.poses.kinematics;
+  const RelativeTwist relative(contact, twist_of(bodies[link.a]), twist_of(bodies[link.b]));
+  return std::any_of(contact.points, contact.points + contact.count, [&](const BlockPoint& point) {
+    return -relative.at(point).x > std::max(world_.model.rest_speed, point.gap / duration);
+  });
+}
+
+bool RigidBlows::is_blow(const Joint& joint, const JointMemory& memory, double duration) const {
+  if (!joint.counts.driven || joint.extras->soft_limits) return false;
+  if (!mechanisms_.is_lopsided(joint.a) && !mechanisms_.is_lopsided(joint.b)) return false;
+  const double coordinate = coordinate_of(joint, memory), rate = coordinate_rate_of(joint, memory, world_.poses);
+  const double room = rate > 0 ? joint.extras->upper - coordinate : coordinate - joint.extras->lower;
+  return std::abs(rate) > std::max(world_.model.rest_speed / joint.unit_of(joint.counts.equalities()), room / duration);
+}
+
+bool RigidBlows::expects_blow(double duration) const {
+  if (constraints_.set.joints.empty() || !(world_.model.has_restitution || mechanisms_.any_is_lopsided())) return false;
+  const auto at_contact = [&](const Contact& contact, const ContactLink& link, std::size_t) {
+    return is_blow(contact, link, duration) ? 1.0 : 0.0;
+  };
+  const auto at_limit = [&](const Joint& joint, const JointMemory& memory, std::size_t) {
+    return is_blow(joint, memory, duration) ? 1.0 : 0.0;
+  };
+  return constraints_.for_contacts(at_contact) > 0 || constraints_.for_joints(at_limit) > 0;
+}
+
+bool RigidBlows::meet(const TimeSpan& horizon) {
+  if (!expects_blow(horizon.length)) return false;
+  constraints_.for_contacts([](Contact& contact, const ContactLink&, std::size_t) {
+    for (BlockPoint& point : contact.points) point.total = {};
+  });
+  constraints_.for_joints([](const Joint&, JointMemory& memory, std::size_t) {
+    memory.total = {};
+    memory.total_by_row = {};
+  });
+  stop_overruns(world_, constraints_, horizon);
+  world_.state.ledger.work[WorkSource::impact] += std::min(mechanisms_.work_of_struck(world_, constraints_, {}), 0.0);
+  contact_totals_.resize(constraints_.set.contacts.size());
+  joint_totals_.resize(constraints_.set.joints.size());
+  constraints_.for_contacts([&](const Contact& contact, const ContactLink&, std::size_t index) {
+    for (int i = 0; i < contact.count; ++i) contact_totals_[index][i] = contact.points[i].total;
+  });
+  constraints_.for_joints([&](const Joint&, const JointMemory& memory, std::size_t index) {
+    joint_totals_[index] = {memory.total, memory.total_by_row.drive};
+  });
+  return true;
+}
+
+void RigidBlows::add_to_totals() const {
+  constraints_.for_contacts([&](Contact& contact, const ContactLink&, std::size_t index) {
+    for (int i = 0; i < contact.count; ++i) contact.points[i].total += contact_totals_[index][i];
+  });
+  constraints_.for_joints([&](const Joint&, JointMemory& memory, std::size_t index) {
+    const JointTotal& total = joint_totals_[index];
+    memory.total.force += total.wrench.force;
+    memory.total.torque += total.wrench.torque;
+    memory.total_by_row.drive.limit += total.drive.limit;
+    memory.total_by_row.drive.motor += total.drive.motor;
+  });
+}
+
+}  // namespace physim

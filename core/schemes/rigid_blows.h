@@ -1,0 +1,37 @@
+#pragma once
+
+#include "core/schemes/mechanisms.h"
+
+namespace physim {
+
+// Soft joints give way to a blow. They swallow what a rebound should give back, and in a lopsided mechanism they spring
+// back where nothing should. So such a blow is met before the substeps, by one impulse through rigid joints.
+class RigidBlows {
+ public:
+  RigidBlows(World& world, Constraints& constraints, Mechanisms& mechanisms)
+      : world_(world), constraints_(constraints), mechanisms_(mechanisms) {}
+
+  // If such a blow would fall within the horizon, this slows every approach to what just arrives by its end, and
+  // returns true.
+  bool meet(const TimeSpan& horizon);
+  // The substeps overwrite the totals. This adds those of the last `meet` to them again.
+  void add_to_totals() const;
+
+ private:
+  struct JointTotal {
+    Wrench wrench;
+    DriveImpulses<double> drive;
+  };
+
+  bool is_blow(const Contact& contact, const ContactLink& link, double duration) const;
+  bool is_blow(const Joint& joint, const JointMemory& memory, double duration) const;
+  bool expects_blow(double duration) const;
+
+  World& world_;
+  Constraints& constraints_;
+  Mechanisms& mechanisms_;
+  std::vector<std::array<Vec3, max_manifold_points>> contact_totals_;
+  std::vector<JointTotal> joint_totals_;
+};
+
+}  // namespace physim
