@@ -21,11 +21,28 @@ struct ImpulseLaw : InstantLaw {
 
 // A limit may be approached as fast as would reach it within the span.
 struct OverrunLaw : ImpulseLaw {
-  explicit OverrunLaw(const GapRule& gaps) : ImpulseLaw(gaps.span), rule(gaps) {}
+  OverrunLaw(const GapRule& gaps, double span) : ImpulseLaw(span), rule(gaps) {}
 
   double allowed_speed(double gap, bool /*pushed*/) const { return rule.allowed_speed(gap); }
 
   GapRule rule;
+};
+
+// Motors also reach the speeds that they are to have at the span's end.
+struct DrivenOverrunLaw : OverrunLaw {
+  static constexpr bool follows_goals = true;
+
+  DrivenOverrunLaw(const GapRule& gaps, const TimeSpan& of) : OverrunLaw(gaps, of.length), span(of) {}
+
+  double time() const { return span.start; }
+  double step() const { return rule.step; }
+  template <class Path>
+  auto path_velocity(const Path& path) const {
+    return (path(span.start + rule.step) - path(span.start)) / rule.step;
+  }
+  double goal_velocity(const TimeFunction& goal) const { return goal(span.end()); }
+
+  TimeSpan span;
 };
 
 // m/s: by how much the coordinate is faster than its limits allow.
@@ -81,7 +98,7 @@ void stop_overruns(World& world, Constraints& constraints, const TimeSpan& span)
   const auto set_joints = [&] {
     return constraints.for_joints([&](const Joint& joint, JointMemory& memory, std::size_t) {
       const JointReading reading = read_rows(joint, memory, world.poses);
-      set_joint_biases(joint, memory, reading, reading, OverrunLaw(rule));
+      set_joint_biases(joint, memory, reading, reading, OverrunLaw(rule, span.length));
       return excess_speed(joint, memory, reading);
     });
   };
@@ -89,6 +106,18 @@ void stop_overruns(World& world, Constraints& constraints, const TimeSpan& span)
   if (may_have_limits) excess = std::max(excess, set_joints());
   if (excess <= left_to_forces * constraints.speed_scale) return;
   if (!may_have_limits) set_joints();
+  apply_impulses(world, constraints, false);
+  world.update_loads();
+}
+
+void slow_to_gaps(World& world, Constraints& constraints, const TimeSpan& span, double look_ahead) {
+  const GapRule rule{span.length + look_ahead, world.model.dt};
+  constraints.for_contacts(
+      [&](Contact& contact, const ContactLink&, std::size_t) { set_gap_biases(contact, nullptr, rule); });
+  constraints.for_joints([&](const Joint& joint, JointMemory& memory, std::size_t) {
+    const JointReading reading = read_rows(joint, memory, world.poses);
+    set_joint_biases(joint, memory, reading, reading, DrivenOverrunLaw(rule, span));
+  });
   apply_impulses(world, constraints, false);
   world.update_loads();
 }

@@ -19,6 +19,9 @@ void apply_impulses(World& world, Constraints& constraints, bool normals_may_gai
 // A force that acts through a whole span would stop a fast body only at its end, deep inside what it hit. So this
 // takes out, at the start, the part of any approach that would overrun a gap or a limit.
 void stop_overruns(World& world, Constraints& constraints, const TimeSpan& span);
+// The same impulse, whether or not anything overruns, for the gaps that would close within the span or `look_ahead`
+// seconds after it. It also closes the joints, and brings motors to their speeds.
+void slow_to_gaps(World& world, Constraints& constraints, const TimeSpan& span, double look_ahead);
 
 // Makes the starting velocities obey the joints. Returns the joint that they violated most, or -1.
 int project_start(World& world, Constraints& constraints);

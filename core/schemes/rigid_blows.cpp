@@ -19,6 +19,8 @@ bool RigidBlows::is_blow(const Contact& contact, const ContactLink& link, double
 bool RigidBlows::is_blow(const Joint& joint, const JointMemory& memory, double duration) const {
   if (!joint.counts.driven || joint.extras->soft_limits) return false;
   if (!mechanisms_.is_lopsided(joint.a) && !mechanisms_.is_lopsided(joint.b)) return false;
+  // A motor cannot be soft without creeping, so nothing damps what the sweeps leave of its error. Every step clears it.
+  if (joint.extras->motor) return true;
   const double coordinate = coordinate_of(joint, memory), rate = coordinate_rate_of(joint, memory, world_.poses);
   const double room = rate > 0 ? joint.extras->upper - coordinate : coordinate - joint.extras->lower;
   return std::abs(rate) > std::max(world_.model.rest_speed / joint.unit_of(joint.counts.equalities()), room / duration);
@@ -35,8 +37,8 @@ bool RigidBlows::expects_blow(double duration) const {
   return constraints_.for_contacts(at_contact) > 0 || constraints_.for_joints(at_limit) > 0;
 }
 
-bool RigidBlows::meet(const TimeSpan& horizon) {
-  if (!expects_blow(horizon.length)) return false;
+bool RigidBlows::meet(const TimeSpan& span, double look_ahead) {
+  if (!expects_blow(span.length + look_ahead)) return false;
   constraints_.for_contacts([](Contact& contact, const ContactLink&, std::size_t) {
     for (BlockPoint& point : contact.points) point.total = {};
   });
@@ -44,7 +46,7 @@ bool RigidBlows::meet(const TimeSpan& horizon) {
     memory.total = {};
     memory.total_by_row = {};
   });
-  stop_overruns(world_, constraints_, horizon);
+  slow_to_gaps(world_, constraints_, span, look_ahead);
   world_.state.ledger.work[WorkSource::impact] += std::min(mechanisms_.work_of_struck(world_, constraints_, {}), 0.0);
   contact_totals_.resize(constraints_.set.contacts.size());
   joint_totals_.resize(constraints_.set.joints.size());

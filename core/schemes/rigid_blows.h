@@ -11,9 +11,9 @@ class RigidBlows {
   RigidBlows(World& world, Constraints& constraints, Mechanisms& mechanisms)
       : world_(world), constraints_(constraints), mechanisms_(mechanisms) {}
 
-  // If such a blow would fall within the horizon, this slows every approach to what just arrives by its end, and
-  // returns true.
-  bool meet(const TimeSpan& horizon);
+  // If such a blow would fall within the span or `look_ahead` seconds after it, this slows every approach to what just
+  // arrives by then, and returns true.
+  bool meet(const TimeSpan& span, double look_ahead);
   // The substeps overwrite the totals. This adds those of the last `meet` to them again.
   void add_to_totals() const;
 

@@ -57,8 +57,8 @@ class SoftStep final : public ImpulseScheme {
   };
 
   void move(const TimeSpan& span) override {
-    // The last relaxing sweep stops what would arrive within one more substep, so the horizon includes that.
-    const bool after_blow = blows_.meet({span.start, span.length + span.length / substeps_});
+    // The last relaxing sweep stops what would arrive within one more substep.
+    const bool after_blow = blows_.meet(span, span.length / substeps_);
     take_substeps(span, after_blow);
     move_bodies(span.length);
     book_substeps(span.length);

@@ -41,6 +41,7 @@ SolveStats solve_between_substeps(const SolveProblem& problem, const SolverSetti
   // Of the impact's speed. The rows of a closed loop whose joints have given way disagree by almost as much, and to
   // meet them more closely would lock it.
   constexpr double tolerance = 1e-2;
+  constexpr double tolerance_without_joints = 1e-8;
   constexpr int newton_steps = 30;
   constexpr std::size_t most_bodies = 100, most_products = 3000;  // a larger island costs more than many steps do
   const int sweeps = sweeps_per_iteration * *settings.iterations;
@@ -58,7 +59,8 @@ SolveStats solve_between_substeps(const SolveProblem& problem, const SolverSetti
     if (island.bodies.size() > most_bodies ||
         (std::ranges::none_of(island.joints, is_unsolved) && std::ranges::none_of(island.contacts, is_unsolved)))
       return SolveStats{};
-    return solve_by_newton(tools.islands, index, scaled, {newton_steps, tolerance, true, most_products});
+    const double goal = island.joints.empty() ? tolerance_without_joints : tolerance;
+    return solve_by_newton(tools.islands, index, scaled, {newton_steps, goal, true, most_products});
   });
   return {sweeps};
 }

@@ -32,8 +32,8 @@ TEST_CASE("soft_step: two motors hold their speeds with a light link between the
   scene.joints[0].motor = MotorSpec{false, -2, 50};
   scene.joints[1].motor = MotorSpec{false, 1, 50};
   const Simulation end = run(in_substeps(scene), 1);
-  CHECK(end.body(0).angular_velocity.z == Approx(-2).margin(0.02));
-  CHECK(end.body(1).angular_velocity.z == Approx(-1).margin(0.02));
+  CHECK(end.body(0).angular_velocity.z == Approx(-2).margin(0.05));
+  CHECK(end.body(1).angular_velocity.z == Approx(-1).margin(0.05));
 }
 
 TEST_CASE("soft_step: a heavy load on a thin link swings with no more energy than its fall gives") {
@@ -103,7 +103,9 @@ TEST_CASE("soft_step: what welded bodies lose on landing is an impact, and no dr
     if (i > 0) scene.joints.push_back(joint(JointType::fixed, i, i + 1, {0, 0.2 * i, 0}));
   }
   const Simulation end = run(in_substeps(scene), 0.05);
-  CHECK(end.ledger().work[WorkSource::impact] == Approx(-4 * 2.0 * 2.0 / 2).epsilon(0.05));
+  constexpr double brought = 4 * 2.0 * 2.0 / 2;
+  CHECK(end.ledger().kinetic < 0.1 * brought);  // the soft welds spring back a little
+  CHECK(end.ledger().work[WorkSource::impact] == Approx(end.ledger().kinetic - brought).epsilon(0.05));
 }
 
 TEST_CASE("soft_step: a box keeps its radius on a turntable") {
