@@ -4,7 +4,7 @@
 
 namespace physim {
 
-// False position in its Illinois variant (Dowell and Jarratt, 1971): an end that stays twice has its margin halved.
+// False position, after Anderson and Bjorck (1973): an end that stays twice has its margin scaled by the other's gain.
 // Where the margins give no point inside the bracket, as those of a condition never do, or keep falling on one side, it
 // bisects.
 double locate_event(World& world, const State& start, Bracket bracket, const std::function<Margin(double)>& take) {
@@ -21,7 +21,8 @@ double locate_event(World& world, const State& start, Bracket bracket, const std
     if (margin.is_at_event()) return guess;
     const bool is_early = margin.value > 0;
     const int side = is_early ? 1 : -1;
-    if (side == last_side) (is_early ? at_late : at_early).value /= 2;
+    const double gained = 1 - margin.value / (is_early ? at_early : at_late).value;
+    if (side == last_side) (is_early ? at_late : at_early).value *= gained > 0 ? gained : 0.5;
     repeats = side == last_side ? repeats + 1 : 0;
     last_side = side;
     (is_early ? early : late) = guess;
