@@ -67,7 +67,7 @@ class Newton : PenalisedIsland {
     constexpr double balanced_share = 0.1;  // of the multipliers' change: a finer minimum would be thrown away
     constexpr double fast_gain = 1e-3;      // an update that gains less than this calls for stiffer penalties
     constexpr int patience = 6;  // steps that do not halve an error within the rows' disagreement: nothing else is left
-    constexpr int plain_updates = 3;        // before the friction radii are extrapolated
+    constexpr int plain_updates = 3;  // before the friction radii are extrapolated
     const bool all_equalities = std::all_of(problem_.sets.begin(), problem_.sets.end(), [](const ImpulseSet& set) {
       return set.lower == -infinity && set.upper == infinity;
     });
