@@ -42,12 +42,13 @@ class Constraints {
   void list(World& world);
   // Lists copies of another list's blocks, so that a solve leaves the state alone.
   void copy_blocks(const Constraints& listed, std::vector<JointMemory>& joints, std::vector<Contact>& contacts);
-  bool empty() const { return set.size() == 0; }
+  bool empty() const { return set.joints.empty() && set.contacts.empty(); }
   const Joint& joint(std::size_t index) const { return world_.model.joints[joint_ids_[index]]; }
 
   // Call act(contact, link, index) or act(joint, memory, index) on each, and return the largest of any answers.
   template <class Act>
   double for_contacts(const Act& act) const {
+    if (set.contacts.empty()) return 0;
     return reduce<Largest>(world_.pool, set.contacts.size(), constraint_grain,
                            [&](std::size_t i, Largest& largest) {
                              largest.add_result(act, contact_of(set.contacts[i]), set.contacts[i], i);
@@ -56,6 +57,7 @@ class Constraints {
   }
   template <class Act>
   double for_joints(const Act& act) const {
+    if (set.joints.empty()) return 0;
     const auto visit = [&](std::size_t i, Largest& largest) {
       largest.add_result(act, joint(i), memory_of(set.joints[i]), i);
     };

@@ -59,11 +59,12 @@ void Evaluation::evaluate_start(const TimeSpan& span, Motion& rates) {
   poses_ = &world_.poses;
   loads_ = &world_.loads;
   if (model_.sleep.enabled) stage_poses_ = world_.poses;  // a stage moves only those that are awake
+  find_free_rates(world_.state.motion, rates);
+  if (listed_.empty()) return;
   solved_.copy_blocks(listed_, joints_, contacts_);
   joint_starts_.resize(joints_.size());
   contact_starts_.resize(contacts_.size());
   for (std::size_t i = 0; i < contacts_.size(); ++i) contact_starts_[i] = {contacts_[i].normal, contacts_[i].tangent};
-  find_free_rates(world_.state.motion, rates);
   find_constraint_rates(world_.state.motion, rates);
 }
 
@@ -76,7 +77,7 @@ void Evaluation::evaluate(const Motion& stage, double fraction, Motion& rates) {
   world_.evaluate_loads({span_.start + fraction * span_.length, stage_poses_.kinematics, stage.variables},
                         stage_loads_);
   find_free_rates(stage, rates);
-  find_constraint_rates(stage, rates);
+  if (!listed_.empty()) find_constraint_rates(stage, rates);
 }
 
 void Evaluation::find_free_rates(const Motion& stage, Motion& rates) const {
@@ -99,7 +100,6 @@ void Evaluation::find_free_rates(const Motion& stage, Motion& rates) const {
 }
 
 void Evaluation::find_constraint_rates(const Motion& stage, Motion& rates) {
-  if (solved_.empty()) return;
   const std::vector<Kinematics>& bodies = poses_->kinematics;
   const bool at_start = fraction_ == 0;
   world_.for_moving([&](int i) {
@@ -205,7 +205,7 @@ void Evaluation::add_constraint_rates(std::span<const Twist> included, Motion& r
 
 void Evaluation::commit(double weight, World& world, Constraints& listed) const {
   if (world.forces.has_elements()) world.state.ledger.work.add(loads_->power, weight * span_.length);
-  if (solved_.empty()) return;
+  if (listed.empty()) return;
   world.state.solves.add(stats_);
   book(solved_,
        {.weight = weight,

@@ -1,60 +1,67 @@
+#include <algorithm>
+#include <array>
+#include <numeric>
+
 #include "core/schemes/staged_scheme.h"
 
 namespace physim {
 namespace {
 
 // A row of a Butcher tableau, as whole numbers over one denominator, so that the weights of a step sum to 1 exactly.
+template <std::size_t stages>
 struct TableauRow {
   double denominator = 1;
-  std::vector<double> numerators;
+  std::array<double, stages> numerators{};
 
-  double sum() const {
-    double total = 0;
-    for (const double numerator : numerators) total += numerator;
-    return total / denominator;
+  constexpr double weight(std::size_t stage) const { return numerators[stage] / denominator; }
+  constexpr double sum() const { return std::accumulate(numerators.begin(), numerators.end(), 0.0) / denominator; }
+  constexpr std::size_t first_used() const {
+    return std::find_if(numerators.begin(), numerators.end(), [](double x) { return x != 0; }) - numerators.begin();
   }
 };
 
-struct Tableau {
-  std::vector<TableauRow> a;  // from the second stage on
-  TableauRow b;
-};
+// The rows of a, from the second stage on, and then b.
+template <std::size_t stages>
+using Tableau = std::array<TableauRow<stages>, stages>;
 
-// k_i = f(t + c_i h, y + h sum_j a_ij k_j), and then y += h sum_i b_i k_i.
+// k_i = f(t + c_i h, y + h sum_j a_ij k_j), and then y += h sum_i b_i k_i. The tableau is a constant, so that its zeros
+// and ones cost nothing.
+template <const auto& tableau>
 class ExplicitRungeKutta final : public StagedScheme {
  public:
-  ExplicitRungeKutta(World& world, Constraints& constraints, Tableau (*tableau)())
-      : StagedScheme(world, constraints),
-        tableau_(tableau()),
-        stage_(world.state.motion),
-        rates_(tableau_.b.numerators.size(), world.state.motion) {}
+  ExplicitRungeKutta(World& world, Constraints& constraints)
+      : StagedScheme(world, constraints), stage_(world.state.motion) {
+    rates_.fill(stage_);
+  }
 
  private:
+  static constexpr std::size_t stages = tableau.size();
+
   void take_stages(const TimeSpan& span) override {
-    const TableauRow& b = tableau_.b;
     evaluation_.evaluate_start(span, rates_[0]);
-    commit(b.numerators[0] / b.denominator);
-    for (std::size_t i = 1; i < rates_.size(); ++i) {
-      combine(tableau_.a[i - 1], span.length, stage_);
-      evaluate(span, tableau_.a[i - 1].sum(), stage_, rates_[i]);
-      commit(b.numerators[i] / b.denominator);
+    go_on_from<0>(span);
+  }
+
+  // With that stage evaluated.
+  template <std::size_t stage>
+  void go_on_from(const TimeSpan& span) {
+    constexpr double weight = tableau.back().weight(stage), fraction = tableau[stage].sum();
+    commit(weight);
+    if constexpr (stage + 1 == stages) {
+      combine<stage>(span.length, world_.state.motion);
+    } else {
+      combine<stage>(span.length, stage_);
+      evaluate(span, fraction, stage_, rates_[stage + 1]);
+      go_on_from<stage + 1>(span);
     }
-    combine(b, span.length, world_.state.motion);
   }
 
   // out = y + h sum_j row_j k_j
-  void combine(const TableauRow& row, double h, Motion& out) const {
+  template <std::size_t row>
+  void combine(double h, Motion& out) const {
     const Motion& y = world_.state.motion;
-    const double scale = h / row.denominator;
-    std::size_t first = 0;
-    while (row.numerators[first] == 0) ++first;
-    const auto combined = [&](const auto& part) {
-      auto sum = row.numerators[first] * part(rates_[first]);
-      for (std::size_t j = first + 1; j < row.numerators.size(); ++j) {
-        if (row.numerators[j] != 0) sum = sum + row.numerators[j] * part(rates_[j]);
-      }
-      return part(y) + scale * sum;
-    };
+    const double scale = h / tableau[row].denominator;
+    const auto combined = [&](const auto& part) { return part(y) + scale * weighted_sum<row, row>(part); };
     world_.for_moving([&](int i) {
       out.bodies[i] = combined([i](const Motion& of) -> auto& { return of.bodies[i]; });
       if (!y.matrices.empty()) out.matrices[i] = combined([i](const Motion& of) -> auto& { return of.matrices[i]; });
@@ -63,22 +70,34 @@ class ExplicitRungeKutta final : public StagedScheme {
       out.variables[i] = combined([i](const Motion& of) { return of.variables[i]; });
   }
 
-  Tableau tableau_;
+  // Of one part of the rates, up to those of stage `last`.
+  template <std::size_t row, std::size_t last, class Part>
+  PHYSIM_INLINE auto weighted_sum(const Part& part) const {
+    constexpr double numerator = tableau[row].numerators[last];
+    if constexpr (last == tableau[row].first_used()) {
+      return numerator * part(rates_[last]);
+    } else if constexpr (numerator == 0) {
+      return weighted_sum<row, last - 1>(part);
+    } else {
+      return weighted_sum<row, last - 1>(part) + numerator * part(rates_[last]);
+    }
+  }
+
   Motion stage_;
-  std::vector<Motion> rates_;
+  std::array<Motion, stages> rates_;
 };
 
-Tableau euler_tableau() { return {{}, {1, {1}}}; }
-Tableau midpoint_tableau() { return {{{2, {1}}}, {1, {0, 1}}}; }
-Tableau rk4_tableau() { return {{{2, {1}}, {2, {0, 1}}, {1, {0, 0, 1}}}, {6, {1, 2, 2, 1}}}; }
+constexpr Tableau<1> euler_tableau{{{1, {1}}}};
+constexpr Tableau<2> midpoint_tableau{{{2, {1}}, {1, {0, 1}}}};
+constexpr Tableau<4> rk4_tableau{{{2, {1}}, {2, {0, 1}}, {1, {0, 0, 1}}, {6, {1, 2, 2, 1}}}};
 
 }  // namespace
 
 extern const Integrator euler_integrator{"Explicit Euler: gains energy, and serves as the baseline", 1,
-                                         make_scheme<ExplicitRungeKutta, euler_tableau>};
+                                         make_scheme<ExplicitRungeKutta<euler_tableau>>};
 extern const Integrator midpoint_integrator{"Explicit midpoint rule, in two stages", 2,
-                                            make_scheme<ExplicitRungeKutta, midpoint_tableau>};
+                                            make_scheme<ExplicitRungeKutta<midpoint_tableau>>};
 extern const Integrator rk4_integrator{"Classical Runge-Kutta, in four stages: the cheapest way to an accurate answer",
-                                       4, make_scheme<ExplicitRungeKutta, rk4_tableau>};
+                                       4, make_scheme<ExplicitRungeKutta<rk4_tableau>>};
 
 }  // namespace physim

@@ -35,6 +35,10 @@ void Scheme::advance(double length, bool rebound, bool is_cut_short) {
   move(span);
   update_poses(span);
   if (constraints_.empty()) return;
+  constraints_.for_joints([&](const Joint& joint, JointMemory& memory, std::size_t) {
+    update_frames(joint, world_.poses, memory.frames);
+    count_turns(joint, world_.poses, span.length, memory);
+  });
   project(span, rebound ? free_accelerations_ : std::span<const Vec3>{});
   if (is_short) constraints_.scale_warm_start(std::min(model_.dt / length, most_scaling));
 }
@@ -60,10 +64,6 @@ void Scheme::update_poses(const TimeSpan& span) {
         }
       });
   if (lost.index >= 0) world_.diverge(lost.index, "motion");
-  constraints_.for_joints([&](const Joint& joint, JointMemory& memory, std::size_t) {
-    update_frames(joint, world_.poses, memory.frames);
-    count_turns(joint, world_.poses, span.length, memory);
-  });
   world_.clock.lap(Phase::integrating);
 }
 

@@ -39,9 +39,9 @@ class Scheme {
 
 using MakeScheme = std::unique_ptr<Scheme> (*)(World& world, Constraints& constraints);
 
-template <class Derived, auto... arguments>
+template <class Derived>
 std::unique_ptr<Scheme> make_scheme(World& world, Constraints& constraints) {
-  return std::make_unique<Derived>(world, constraints, arguments...);
+  return std::make_unique<Derived>(world, constraints);
 }
 
 // An integrator's entry in the catalog. Its file defines one, named after its IntegratorType with `_integrator` added.

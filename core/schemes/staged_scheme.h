@@ -37,7 +37,7 @@ class StagedScheme : public Scheme {
       stop_overruns(world_, constraints_, span);
     }
     take_stages(span);
-    evaluation_.commit_warm_start(constraints_);
+    if (!constraints_.empty()) evaluation_.commit_warm_start(constraints_);
   }
 
   void project(const TimeSpan& span, std::span<const Vec3> free_accelerations) final {

@@ -92,23 +92,32 @@ void Simulation::Engine::step(const StepRequest& request) {
   if (!request.contacts && !report.stopped) report.contacts.clear();
 }
 
-// A step in which the constraints make energy is taken again: in halves, and then by the last resort.
+// A step in which the constraints make energy is taken again: in halves, and then by the last resort. If the guard
+// objects to all, the attempt that made the least stands, and of equals the finest.
 void Simulation::Engine::take_step(double fraction, bool logs_contacts) {
-  constexpr std::array<Attempt, 3> retakes{{{2}, {4, true}, {16, true, true}}};
+  constexpr std::array<Attempt, 3> retakes{{{2}, {4, true}, {16, true}}};
   const std::uint64_t step = world.state.step_count;
-  if (attempt_step(fraction, logs_contacts, {})) return;
+  std::optional<double> fault = attempt_step(fraction, logs_contacts, {});
+  if (!fault) return;
   return_to(step);
   history_.keep(world.state, report);
+  Attempt best;
+  double least = *fault;
   for (const Attempt& attempt : retakes) {
-    if (attempt_step(fraction, true, attempt)) break;
+    fault = attempt_step(fraction, true, attempt);
+    if (!fault) break;
+    if (*fault <= least) best = attempt;
+    least = std::min(least, *fault);
     return_to(step);
   }
+  best.is_final = true;
+  if (fault) attempt_step(fraction, true, best);
   report.retaken = true;
   ++world.state.retaken_steps;
 }
 
-// Returns false, and leaves the step half done, if the guard objects.
-bool Simulation::Engine::attempt_step(double fraction, bool logs_contacts, const Attempt& attempt) {
+// If the guard objects, this returns the energy that was made, and leaves the step half done.
+std::optional<double> Simulation::Engine::attempt_step(double fraction, bool logs_contacts, const Attempt& attempt) {
   State& state = world.state;
   const double dt = fraction * model.dt, end = end_of_step(fraction);
   const Work work_before = state.ledger.work;
@@ -132,9 +141,10 @@ bool Simulation::Engine::attempt_step(double fraction, bool logs_contacts, const
     world.update_loads();
   } catch (const Divergence&) {
     if (attempt.is_final || !guard_.is_watching()) throw;
-    return false;
+    return infinity;
   }
-  if (!attempt.is_final && guard_.finds_fault(dt, model.method.order > 1 && !attempt.by_last_resort)) return false;
+  const std::optional<double> fault = guard_.find_fault(dt, model.method.order > 1 && !attempt.by_last_resort);
+  if (fault && !attempt.is_final) return fault;
   mean_loads_.finish_step();
   leave_gain_as_drift(work_before, state.ledger.work);
   if (logs_contacts) log_.write(report.contacts);
@@ -142,7 +152,7 @@ bool Simulation::Engine::attempt_step(double fraction, bool logs_contacts, const
       [end](const Joint& joint, const JointMemory& memory, std::size_t) { return error_of(joint, memory, end); });
   world.clock.lap(Phase::ledger);
   report.max_penetration = world.moving.empty() ? 0 : world.find_contacts();
-  if (!attempt.is_final && guard_.finds_lost_contact(report.max_penetration)) return false;
+  if (!attempt.is_final && guard_.finds_lost_contact(report.max_penetration)) return 0;
   state.overlap = report.max_penetration;
   sleep_.put_rested_to_sleep(dt);
   measure_energy();
@@ -152,7 +162,7 @@ bool Simulation::Engine::attempt_step(double fraction, bool logs_contacts, const
   report.converged = state.solves.converged;
   ++state.step_count;
   world.clock.lap(Phase::ledger);
-  return true;
+  return std::nullopt;
 }
 
 void Simulation::Engine::advance(double dt, bool logs_contacts, const Attempt& attempt) {

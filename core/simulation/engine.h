@@ -37,7 +37,7 @@ class Simulation::Engine {
   Engine(const Scene& scene, const RunOptions& options, const ChosenMethod& chosen, Motion&& start);
 
   void take_step(double fraction, bool logs_contacts);
-  bool attempt_step(double fraction, bool logs_contacts, const Attempt& attempt);
+  std::optional<double> attempt_step(double fraction, bool logs_contacts, const Attempt& attempt);
   void advance(double dt, bool logs_contacts, const Attempt& attempt);
   void search_again(double dt, bool logs_contacts);
   void locate_stop(const StepRequest& request);

@@ -124,8 +124,8 @@ double Guard::work_of_loads(int body, double dt) const {
                    dt * std::max(length(before.torque), length(after.torque)));
 }
 
-bool Guard::finds_fault(double dt, bool took_stages) {
-  if (!is_watching_) return false;
+std::optional<double> Guard::find_fault(double dt, bool took_stages) {
+  if (!is_watching_) return std::nullopt;
   const Model& model = world_.model;
   // For each kilogram: a first-order step errs by half the square of its change in speed, and undoing an overlap that
   // was there before lifts a body by as much.
@@ -149,13 +149,17 @@ bool Guard::finds_fault(double dt, bool took_stages) {
     }
   }
   const double tolerated_gain = took_stages ? higher_order_gain : first_order_gain;
-  return std::any_of(model.dynamic.begin(), model.dynamic.end(), [&](int i) {
+  std::optional<double> fault;
+  for (const int i : model.dynamic) {
     const Account& island = accounts_[i];
-    if (island.parent != i) return false;
-    if (!(island.gain <= island.credit + tolerated_gain * island.kinetic)) return true;
+    if (island.parent != i) continue;
+    const double made = island.gain - island.credit - tolerated_gain * island.kinetic;
     const double miss = island.gain - island.contact_work;
-    return took_stages && std::max(miss, -miss - island.limit_loss) > island.credit + tolerated_miss * island.kinetic;
-  });
+    const bool is_unexplained =
+        took_stages && std::max(miss, -miss - island.limit_loss) > island.credit + tolerated_miss * island.kinetic;
+    if (!(made <= 0) || is_unexplained) fault = fault.value_or(0) + (std::isnan(made) ? infinity : std::max(made, 0.0));
+  }
+  return fault;
 }
 
 bool Guard::finds_lost_contact(double overlap) const {

@@ -15,9 +15,9 @@ class Guard {
   void start_step();
   // After each stretch of the step, before its constraints are listed again.
   void add_listed();
-  // At the step's end. Whether any island has more energy than it can have come by, or, after the stages of a method
-  // above first order, an energy that their work does not explain.
-  bool finds_fault(double dt, bool took_stages);
+  // At the step's end. Objects if any island has more energy than it can have come by, or, after the stages of a method
+  // above first order, an energy that their work does not explain. The answer is then the energy made, in J.
+  std::optional<double> find_fault(double dt, bool took_stages);
 
   // After the search for the next step's contacts, which found this overlap. Whether the step drove a body deep into
   // another, as it can when an impact within it throws a light body further than was looked ahead.

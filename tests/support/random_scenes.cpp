@@ -28,7 +28,7 @@ class RandomRoom {
 
  private:
   int pick(std::size_t count) { return static_cast<int>(random_.between(0, static_cast<double>(count))); }
-  double spread(double low, double high) { return low * power(high / low, random_.between(0, 1)); }
+  double spread(double low, double high) { return low * math::pow(high / low, random_.between(0, 1)); }
 
   void choose_method() {
     std::vector<Method> methods = exact_methods();
