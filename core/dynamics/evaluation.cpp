@@ -166,8 +166,11 @@ void Evaluation::set_contact_biases(Contact& contact, const ContactLink& link, s
 // keeps the integrator's order. Returns whether any of them pushes.
 bool Evaluation::mark_sliding(const Contact& contact, const ContactLink& link, std::size_t index) {
   constexpr double saturated_share = 0.999;  // of the friction disc's radius, which the solver reaches only nearly
-  constexpr double round_off_slip = 1e-12;   // of the contact's size in a step: so small a slip has no direction
+  // A slip has no direction if it is round-off, as a share of the contact's size in a step, or a few solves' errors.
+  constexpr double round_off_slip = 1e-12, solver_errors = 100;
   if (contact.friction == 0) return false;
+  const double least_slip = round_off_slip * contact.size / model_.dt +
+                            solver_errors * model_.method.options.tolerance.value_or(0) * solved_.speed_scale;
   ContactFrame& start = contact_starts_[index];
   const RelativeTwist change(contact, solved_.velocities[link.a], solved_.velocities[link.b]);
   bool any = false;
@@ -175,8 +178,7 @@ bool Evaluation::mark_sliding(const Contact& contact, const ContactLink& link, s
     const BlockPoint& point = contact.points[i];
     const Vec3 &before = start.velocities[i], after = change.at(point) + point.bias;
     const bool saturated = slip_of(point.impulse) >= saturated_share * contact.friction * point.impulse.x;
-    start.sliding[i] = saturated && std::min(slip_of(before), slip_of(after)) >
-                                        slip_of(after - before) + round_off_slip * contact.size / model_.dt;
+    start.sliding[i] = saturated && std::min(slip_of(before), slip_of(after)) > slip_of(after - before) + least_slip;
     any = any || (start.sliding[i] && point.impulse.x > 0);
   }
   return any;
