@@ -23,6 +23,19 @@ class Damping final : public ForceElement {
     output.power[WorkSource::damping] -= loss;
   }
 
+  std::vector<SpringAxis> spring_axes(std::span<const Kinematics> bodies) const override {
+    const int ground = static_cast<int>(bodies.size()) - 1;
+    std::vector<SpringAxis> axes;
+    for (const int index : bodies_) {
+      const Mat3& rotation = bodies[index].rotation;
+      for (const Vec3& axis : {rotation.x, rotation.y, rotation.z}) {
+        axes.push_back({.a = ground, .b = index, .on_b = {.force = axis}, .damping = linear_});
+        axes.push_back({.a = ground, .b = index, .on_b = {.torque = axis}, .damping = angular_});
+      }
+    }
+    return axes;
+  }
+
  private:
   std::vector<int> bodies_;
   double linear_, angular_;

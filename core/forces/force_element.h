@@ -65,6 +65,13 @@ struct Channel {
   std::string owner, name, units;
 };
 
+// A linear spring and damper between two bodies. The wrenches are those of a unit force that lengthens it.
+struct SpringAxis {
+  int a = 0, b = 0;  // body indices
+  Wrench on_a, on_b;
+  double stiffness = 0, damping = 0;
+};
+
 // Elements are constant. What changes lives in their variables, which the integrator advances with the bodies.
 class ForceElement {
  public:
@@ -78,6 +85,8 @@ class ForceElement {
   virtual void finish_step(const ForceInput& /*input*/, std::span<double> /*variables*/, Work& /*work*/) const {}
   // Bodies that must not sleep, because the element's own variables move them.
   virtual std::vector<int> restless_bodies() const { return {}; }
+  // What limits an explicit integrator's step, at these poses.
+  virtual std::vector<SpringAxis> spring_axes(std::span<const Kinematics> /*bodies*/) const { return {}; }
 
   virtual std::vector<Channel> channels() const { return {}; }
   virtual void read_channels(const ForceInput& /*input*/, std::span<double> /*values*/) const {}

@@ -34,6 +34,18 @@ class Spring final : public ForceElement {
     output.power[WorkSource::damping] -= damping_ * rate * rate;
   }
 
+  // Ends that meet may part in any direction.
+  std::vector<SpringAxis> spring_axes(std::span<const Kinematics> bodies) const override {
+    const Kinematics &a = bodies[a_.body], &b = bodies[b_.body];
+    const Vec3 arm_a = a.rotation * a_.arm_B, arm_b = b.rotation * b_.arm_B;
+    const Vec3 span = (b.center + arm_b) - (a.center + arm_a);
+    const auto along = [&](const Vec3& u) {
+      return SpringAxis{a_.body, b_.body, {-u, cross(u, arm_a)}, {u, cross(arm_b, u)}, stiffness_, damping_};
+    };
+    if (length(span) > 0) return {along(normalized(span))};
+    return {along({1, 0, 0}), along({0, 1, 0}), along({0, 0, 1})};
+  }
+
  private:
   Attachment a_, b_;
   double stiffness_, damping_, rest_length_ = 0;

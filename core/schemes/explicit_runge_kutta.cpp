@@ -93,11 +93,15 @@ constexpr Tableau<4> rk4_tableau{{{2, {1}}, {2, {0, 1}}, {1, {0, 0, 1}}, {6, {1,
 
 }  // namespace
 
-extern const Integrator euler_integrator{"Explicit Euler: gains energy, and serves as the baseline", 1,
-                                         make_scheme<ExplicitRungeKutta<euler_tableau>>};
-extern const Integrator midpoint_integrator{"Explicit midpoint rule, in two stages", 2,
-                                            make_scheme<ExplicitRungeKutta<midpoint_tableau>>};
+extern const Integrator euler_integrator{"Explicit Euler: gains energy, and serves as the baseline",
+                                         1,
+                                         make_scheme<ExplicitRungeKutta<euler_tableau>>,
+                                         {taylor_step<1>}};
+extern const Integrator midpoint_integrator{
+    "Explicit midpoint rule, in two stages", 2, make_scheme<ExplicitRungeKutta<midpoint_tableau>>, {taylor_step<2>}};
 extern const Integrator rk4_integrator{"Classical Runge-Kutta, in four stages: the cheapest way to an accurate answer",
-                                       4, make_scheme<ExplicitRungeKutta<rk4_tableau>>};
+                                       4,
+                                       make_scheme<ExplicitRungeKutta<rk4_tableau>>,
+                                       {taylor_step<4>}};
 
 }  // namespace physim

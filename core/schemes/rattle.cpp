@@ -89,6 +89,9 @@ class Rattle final : public StagedScheme {
 }  // namespace
 
 extern const Integrator verlet_integrator{
-    "Velocity Verlet, as RATTLE with joints: symplectic, so its energy error stays bounded", 2, make_scheme<Rattle>};
+    "Velocity Verlet, as RATTLE with joints: symplectic, so its energy error stays bounded",
+    2,
+    make_scheme<Rattle>,
+    {verlet_step}};
 
 }  // namespace physim

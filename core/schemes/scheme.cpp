@@ -32,6 +32,7 @@ void Scheme::advance(double length, bool rebound, bool is_cut_short) {
   if (rebound) find_free_accelerations();
   if (is_short) constraints_.scale_warm_start(length / model_.dt);
   if (model_.projects() && !constraints_.set.contacts.empty()) self_stress_.release(constraints_);
+  ++world_.state.evaluations;  // at the span's start; a scheme counts its later ones
   move(span);
   update_poses(span);
   if (constraints_.empty()) return;

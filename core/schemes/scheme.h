@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "core/dynamics/self_stress.h"
+#include "core/schemes/stability.h"
 
 namespace physim {
 
@@ -49,6 +50,7 @@ struct Integrator {
   std::string_view summary;
   int order = 1;
   MakeScheme make = nullptr;
+  Stability stability;
 };
 
 }  // namespace physim

@@ -132,6 +132,7 @@ class SoftStep final : public ImpulseScheme {
                      velocity.linear, velocity.angular};
     });
     world_.evaluate_loads({time, reached_, world_.state.motion.variables}, loads_);
+    ++world_.state.evaluations;
     world_.apply_rates(loads_, h);
     world_.for_moving([&](int i) { kicks_[i] = world_.forces.kick(loads_, world_.poses, i, h); });
   }

@@ -25,6 +25,7 @@ class StagedScheme : public Scheme {
   void evaluate(const TimeSpan& span, double fraction, Motion& stage, Motion& rates) {
     world_.prescribe(stage, span.start + fraction * span.length);
     evaluation_.evaluate(stage, fraction, rates);
+    ++world_.state.evaluations;
   }
   void commit(double weight) { evaluation_.commit(weight, world_, constraints_); }
 

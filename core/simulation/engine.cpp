@@ -48,6 +48,7 @@ Simulation::Engine::Engine(const Scene& scene, const RunOptions& options, const 
     : model(build_model(scene, chosen.method, start, warnings)),
       world(model, std::move(start), options.threads, options.lanes, options.profile),
       channels(model.channels.size()),
+      stability(chosen.stability),
       constraints_(world),
       scheme_(chosen.make_scheme(world, constraints_)),
       last_resort_(chosen.make_last_resort(world, constraints_)),
@@ -69,6 +70,7 @@ Simulation::Engine::Engine(const Scene& scene, const RunOptions& options, const 
   }
   world.state.ledger.initial_total = world.state.ledger.total();
   world.state.overlap = world.find_contacts();
+  watch.emplace(world, world.state.overlap);
   world.clock.seconds = {};
 }
 
@@ -132,6 +134,7 @@ std::optional<double> Simulation::Engine::attempt_step(double fraction, bool log
 
   check_goals(end);
   prepare(dt);
+  watch->start_step(constraints_);
   mean_loads_.start_step(dt);
   guard_.start_step();
   try {
@@ -150,6 +153,7 @@ std::optional<double> Simulation::Engine::attempt_step(double fraction, bool log
   if (logs_contacts) log_.write(report.contacts);
   report.max_joint_error = constraints_.for_joints(
       [end](const Joint& joint, const JointMemory& memory, std::size_t) { return error_of(joint, memory, end); });
+  watch->follow_paths(end);
   world.clock.lap(Phase::ledger);
   report.max_penetration = world.moving.empty() ? 0 : world.find_contacts();
   if (!attempt.is_final && guard_.finds_lost_contact(report.max_penetration)) return 0;
@@ -161,6 +165,7 @@ std::optional<double> Simulation::Engine::attempt_step(double fraction, bool log
   report.residual = state.solves.residual;
   report.converged = state.solves.converged;
   ++state.step_count;
+  watch->finish_step(report);
   world.clock.lap(Phase::ledger);
   return std::nullopt;
 }
@@ -310,6 +315,7 @@ void Simulation::Engine::restore(const Checkpoint& checkpoint) {
   report = {};
   world.go_back(loaded);
   measure_energy();
+  watch->resume();
 }
 
 }  // namespace physim

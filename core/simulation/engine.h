@@ -7,6 +7,7 @@
 #include "core/simulation/mean_loads.h"
 #include "core/simulation/methods.h"
 #include "core/simulation/sleep.h"
+#include "core/simulation/watch.h"
 
 namespace physim {
 
@@ -25,6 +26,8 @@ class Simulation::Engine {
   std::vector<double> channels;
   StepReport report;
   Profile counts;
+  const Stability stability;
+  std::optional<Watch> watch;  // made once the start is measured
 
  private:
   // A way of taking a step.

@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "core/simulation/engine.h"
+#include "core/simulation/stiff_springs.h"
 #include "core/state/save_state.h"
 
 namespace physim {
@@ -50,6 +51,13 @@ std::span<const double> Simulation::channels() const {
   return engine_->channels;
 }
 std::span<const std::string> Simulation::warnings() const { return engine_->warnings; }
+double Simulation::relative_drift() const { return engine_->watch->relative_drift(); }
+std::vector<Concern> Simulation::concerns() const { return engine_->watch->concerns(); }
+std::uint64_t Simulation::retaken_steps() const { return engine_->world.state.retaken_steps; }
+std::uint64_t Simulation::evaluations() const { return engine_->world.state.evaluations; }
+std::vector<StiffSpring> Simulation::stiff_springs() const {
+  return find_stiff_springs(engine_->world, engine_->stability);
+}
 Checkpoint Simulation::save() const { return save_state(engine_->world.state); }
 void Simulation::restore(const Checkpoint& checkpoint) { engine_->restore(checkpoint); }
 

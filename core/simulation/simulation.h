@@ -13,6 +13,7 @@
 #include "core/math/errors.h"
 #include "core/model/scene.h"
 #include "core/state/checkpoint.h"
+#include "core/state/concern.h"
 
 namespace physim {
 
@@ -81,6 +82,13 @@ struct StepReport {
   bool stopped = false;  // by `stop_when`; the contacts are then filled in any case
 };
 
+// A spring or damper on which the integrator is unstable at the scene's dt.
+struct StiffSpring {
+  int body_a = 0, body_b = 0;  // or `world`
+  int joint = -1;              // if it is a joint's, and not a force element
+  double largest_dt = 0;       // s: an estimate of the largest that is stable
+};
+
 // Sums over all steps so far, kept when RunOptions::profile is set.
 struct Profile {
   struct Stage {
@@ -117,6 +125,16 @@ class Simulation {
   std::span<const ChannelName> channel_names() const;
   std::span<const double> channels() const;  // in the order of their names, until the next call
   std::uint64_t state_hash() const;          // of the bits of every body's motion
+
+  // The largest drift so far, over the energy in play.
+  double relative_drift() const;
+  // At most one of each kind, in the order of the kinds. `drift` and `unstable` follow relative_drift(), and so may go
+  // again as more energy comes into play; the others stay.
+  std::vector<Concern> concerns() const;
+  std::uint64_t retaken_steps() const;
+  std::uint64_t evaluations() const;  // of the forces, without those of trials that were thrown away
+  // The first few, at the present pose.
+  std::vector<StiffSpring> stiff_springs() const;
 
   Checkpoint save() const;
   // The checkpoint must come from the same scene. Throws std::invalid_argument if it does not fit.

@@ -23,6 +23,7 @@ void whole_state_fields(Table& table, Of& state) {
   table.field("matrices", state.motion.matrices);
   table.field("variables", state.motion.variables);
   table.field("initial_energy", state.ledger.initial_total);
+  table.later_field("evaluations", state.evaluations);
 }
 
 template <class Table, class Of>
@@ -32,6 +33,31 @@ void work_fields(Table& table, Of& work) {
     i <= last_of_release_1 ? table.field(work_source_names[i], work.by_source[i])
                            : table.later_field(work_source_names[i], work.by_source[i]);
   }
+}
+
+template <class Table, class Of>
+void watch_fields(Table& table, Of& watch) {
+  table.later_field("drift", watch.energy.drift);
+  table.later_field("released", watch.energy.released);
+  table.later_field("floor", watch.energy.floor);
+  table.later_field("blow_up_steps", watch.energy.blow_up_steps);
+  table.later_field("in_play_at_blow_up", watch.energy.in_play_at_blow_up);
+  table.later_field("blow_up_ratio", watch.energy.blow_up_ratio);
+  table.later_field("crush_search_is_due", watch.crush.is_due);
+  table.later_field("solver_failed", watch.crush.solver_failed);
+  table.later_field("next_crush_search", watch.crush.next_step);
+  table.later_field("urgent_error", watch.crush.urgent_error);
+  work_fields(table, watch.energy.put_in);
+}
+
+template <class Table, class Of>
+void concern_fields(Table& table, Of& entry) {
+  table.later_field("is_raised", entry.is_raised);
+  table.later_field("time", entry.concern.time);
+  table.later_field("body_a", entry.concern.body_a);
+  table.later_field("body_b", entry.concern.body_b);
+  table.later_field("joint", entry.concern.joint);
+  table.later_field("depth", entry.concern.depth);
 }
 
 template <class Table, class Of>
@@ -240,6 +266,10 @@ template <class Of, class ForTable>
 void fixed_tables(Of& state, const ForTable& for_table) {
   for_table("state", [&](auto& table) { whole_state_fields(table, state); });
   for_table("work", [&](auto& table) { work_fields(table, state.ledger.work); });
+  for_table("watch", [&](auto& table) { watch_fields(table, state.watch); });
+  for_table("concerns", [&](auto& table) {
+    for (auto& entry : state.watch.entries) concern_fields(table.record(), entry);
+  });
   for_table("bodies", [&](auto& table) {
     for (auto& body : state.motion.bodies) body_fields(table.record(), body);
   });
@@ -317,6 +347,12 @@ State load_state(const Checkpoint& checkpoint, const Model& model, const State& 
   });
   for (const Sleeper& sleeper : state.sleepers) {
     if (sleeper.group < Sleeper::awake || sleeper.group >= model.body_count()) throw misfit("sleepers/group");
+  }
+  for (std::size_t i = 0; i < state.watch.entries.size(); ++i) {
+    Concern& concern = state.watch.entries[i].concern;
+    concern.kind = static_cast<ConcernKind>(i);
+    if (std::max(concern.body_a, concern.body_b) > model.body_count() || concern.joint >= std::ssize(model.joints))
+      throw misfit("concerns");
   }
   state.contacts = load_contacts(checkpoint, model.colliders);
   return state;

@@ -2,6 +2,7 @@
 
 #include "core/contacts/contact_cache.h"
 #include "core/model/model.h"
+#include "core/state/watch_record.h"
 
 namespace physim {
 
@@ -20,6 +21,7 @@ struct Sleeper {
 // All that affects the next step. It is a plain value: a copy is a point to which a run can go back.
 struct State {
   std::uint64_t step_count = 0, retaken_steps = 0;
+  std::uint64_t evaluations = 0;   // of the forces, in the spans that were kept
   double time = 0, last_step = 0;  // s; the latter is the time over which the joints' totals were gathered
   Motion motion;
   std::vector<JointMemory> joints;
@@ -28,6 +30,7 @@ struct State {
   std::vector<Sleeper> sleepers;  // by body; empty unless sleeping is on
   Ledger ledger;
   SolveStats solves;  // the worst of the step under way
+  WatchRecord watch;
 };
 
 State starting_state(const Model& model, Motion start);

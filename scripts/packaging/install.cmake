@@ -48,6 +48,7 @@ set(public_headers
     simulation/version.h
     solvers/solver_settings.h
     state/checkpoint.h
+    state/concern.h
     vehicles/vehicle_spec.h)
 set(headers ${CMAKE_INSTALL_INCLUDEDIR}/physim)
 foreach(header ${public_headers})

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cmath>
+
+// How large a step an integrator can take on a spring, told by its step on the oscillator x'' = -k x - c x'. The unit
+// of time is the step, so k = (omega dt)^2.
+namespace physim {
+
+struct TestOscillator {
+  struct Point {
+    double x = 0, v = 0;
+  };
+
+  double acceleration(double x, double v) const { return -stiffness * x - damping * v; }
+
+  double stiffness = 0, damping = 0;
+};
+
+struct Stability {
+  // Null for a method that is stable on any spring.
+  TestOscillator::Point (*step)(const TestOscillator&, TestOscillator::Point) = nullptr;
+  bool solves_joint_springs = false;  // implicitly, so that `step` holds for the force elements alone
+
+  // The factor by which each step multiplies the amplitude: the spectral radius of the step's matrix.
+  double growth(const TestOscillator& oscillator) const {
+    if (step == nullptr) return 1;
+    const TestOscillator::Point first = step(oscillator, {1, 0}), second = step(oscillator, {0, 1});
+    const double half_trace = (first.x + second.v) / 2, determinant = first.x * second.v - first.v * second.x;
+    const double discriminant = half_trace * half_trace - determinant;
+    return discriminant < 0 ? std::sqrt(determinant) : std::abs(half_trace) + std::sqrt(discriminant);
+  }
+};
+
+// Stable while k + 2 c < 4.
+inline TestOscillator::Point semi_implicit_euler_step(const TestOscillator& oscillator, TestOscillator::Point from) {
+  const double v = from.v + oscillator.acceleration(from.x, from.v);
+  return {from.x + v, v};
+}
+
+// Stable while k < 4 without damping, and c < 2 without stiffness.
+inline TestOscillator::Point verlet_step(const TestOscillator& oscillator, TestOscillator::Point from) {
+  const double first = oscillator.acceleration(from.x, from.v), x = from.x + from.v + first / 2;
+  return {x, from.v + (first + oscillator.acceleration(x, from.v + first)) / 2};
+}
+
+// An explicit Runge-Kutta method with as many stages as its order takes the exact step's Taylor series to that order.
+// With four, it is stable while k < 8 without damping, and c < 2.78 without stiffness.
+template <int order>
+TestOscillator::Point taylor_step(const TestOscillator& oscillator, TestOscillator::Point from) {
+  TestOscillator::Point sum = from;
+  for (int n = order; n > 0; --n) sum = {from.x + sum.v / n, from.v + oscillator.acceleration(sum.x, sum.v) / n};
+  return sum;
+}
+
+}  // namespace physim

@@ -1,0 +1,130 @@
+#include "core/simulation/drift_watch.h"
+
+#include <algorithm>
+#include <limits>
+
+namespace physim {
+namespace {
+
+// The sources that can drive a scene; the air does so as wind. What any other puts in is an error.
+constexpr std::array driving_sources{WorkSource::applied, WorkSource::motor, WorkSource::kinematic, WorkSource::engine,
+                                     WorkSource::drag};
+
+// Of a body's size. The work of its weight over this much is the least that counts as in play, since a body at rest
+// may settle by a little.
+constexpr double settling_share = 1e-3;
+
+// A point mass takes the size of what it hangs on.
+std::vector<double> body_sizes(const Model& model) {
+  std::vector<double> sizes(model.bodies.size());
+  for (const int i : model.dynamic) sizes[i] = 2 * model.bodies[i].radius;
+  for (const Joint& joint : model.joints) {
+    for (const int i : {joint.a, joint.b}) {
+      if (model.bodies[i].radius == 0) sizes[i] = std::max(sizes[i], joint.size);
+    }
+  }
+  return sizes;
+}
+
+double drift_ratio(double drift, double in_play) {
+  return drift == 0 ? 0 : std::min(drift / in_play, std::numeric_limits<double>::max());
+}
+
+int liveliest_body(const World& world) {
+  int liveliest = -1;
+  double most = -1;
+  for (const int i : world.model.dynamic) {
+    const BodyMotion& motion = world.state.motion.bodies[i];
+    const double twice_kinetic = world.model.bodies[i].mass * length_squared(motion.velocity) +
+                                 dot(motion.angular_momentum, world.poses.kinematics[i].angular_velocity);
+    if (twice_kinetic <= most) continue;
+    most = twice_kinetic;
+    liveliest = i;
+  }
+  return liveliest;
+}
+
+}  // namespace
+
+DriftWatch::DriftWatch(World& world, double overlap)
+    : world_(world), start_(world.state.ledger), sizes_(body_sizes(world.model)) {
+  // Without weight, only round-off moves a scene at rest. These shares of a size, a position's own round-off and the
+  // potential energy are far above that, and far below any motion that is meant.
+  constexpr double unseen_share = 1e-9, round_offs = 1e3;
+  const Model& model = world.model;
+  const double gravity = length(model.gravity);
+  // Without projection, a stack of 15 layers sinks by just over a step's fall, which must stay below doubtful_drift.
+  constexpr double falls_without_projection = 16;
+  const double falls = model.projects() ? 1 : falls_without_projection;
+  least_in_play_ = unseen_share * std::abs(start_.potential);
+  for (const int i : model.dynamic) {
+    // A step cannot resolve a height below its own fall, and undoing an overlap lifts a body by no fault of the method.
+    const double height = settling_share * sizes_[i] + falls * model.colliders.fall + overlap;
+    const double speed =
+        (unseen_share * sizes_[i] + round_offs * round_off_at(world.poses.kinematics[i].center)) / model.dt;
+    least_in_play_ += model.bodies[i].mass * (gravity * height + speed * speed);
+  }
+}
+
+double DriftWatch::in_play() const {
+  const DriftRecord& record = world_.state.watch.energy;
+  return std::max(start_.kinetic + record.released + record.put_in.sum(), least_in_play_ + record.floor);
+}
+
+double DriftWatch::relative_drift() const {
+  const DriftRecord& record = world_.state.watch.energy;
+  return std::max(record.blow_up_ratio, drift_ratio(record.drift, in_play()));
+}
+
+// A force element can press a body on a wall, just as its weight presses it on the floor.
+double DriftWatch::floor_of_loads() const {
+  double sum = 0;
+  for (const int i : world_.model.dynamic) {
+    if (sizes_[i] > 0) sum += length(world_.loads.on(i).force) * sizes_[i];
+  }
+  return std::isfinite(sum) ? settling_share * sum : 0;
+}
+
+void DriftWatch::observe() {
+  constexpr std::uint64_t load_stride = 16;  // steps: a pass over the bodies in each would show in the cost
+  const Ledger& ledger = world_.state.ledger;
+  DriftRecord& record = world_.state.watch.energy;
+  record.drift = std::max(record.drift, std::abs(ledger.drift()));
+  record.released = std::max(record.released, start_.potential - ledger.potential);
+  for (const WorkSource source : driving_sources)
+    record.put_in[source] = std::max(record.put_in[source], ledger.work[source]);
+  if (world_.state.step_count % load_stride == 1 && world_.forces.has_elements())
+    record.floor = std::max(record.floor, floor_of_loads());
+  follow_blow_up();
+  const double ratio = relative_drift();
+  judge(ConcernKind::drift, ratio > doubtful_drift);
+  judge(ConcernKind::unstable, ratio > unstable_drift);
+}
+
+// What a blow-up flings about goes on to release potential energy and to draw work. So its drift is measured against
+// the energy that was in play as it began, and that ratio stands whatever follows.
+void DriftWatch::follow_blow_up() {
+  // As a motion starts from rest, a first-order method's error exceeds the tiny energy in play for a few steps.
+  constexpr int starting_steps = 8;
+  DriftRecord& record = world_.state.watch.energy;
+  const double gain = world_.state.ledger.drift();
+  if (gain <= in_play()) {
+    record.blow_up_steps = 0;
+  } else if (record.blow_up_steps < starting_steps) {
+    ++record.blow_up_steps;
+    record.in_play_at_blow_up = in_play();
+  } else {
+    record.blow_up_ratio = std::max(record.blow_up_ratio, drift_ratio(gain, record.in_play_at_blow_up));
+  }
+}
+
+// The ratio falls again as more energy comes into play, and the concern then goes.
+void DriftWatch::judge(ConcernKind kind, bool has_passed) {
+  WatchRecord& watch = world_.state.watch;
+  if (has_passed == watch.has(kind)) return;
+  if (!has_passed) return watch.withdraw(kind);
+  const int body = liveliest_body(world_);
+  watch.raise({.kind = kind, .time = world_.state.time, .body_a = body, .body_b = body});
+}
+
+}  // namespace physim

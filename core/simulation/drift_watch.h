@@ -1,0 +1,29 @@
+#pragma once
+
+#include "core/dynamics/world.h"
+
+namespace physim {
+
+// Measures the drift against the energy in play: the starting motion, the potential energy that was released, and the
+// work that was put in. It raises `drift` and `unstable`.
+class DriftWatch {
+ public:
+  // At t = 0, with the energy measured. `overlap` is the deepest at that time, in m.
+  DriftWatch(World& world, double overlap);
+
+  void observe();
+  double relative_drift() const;
+
+ private:
+  double in_play() const;
+  double floor_of_loads() const;
+  void follow_blow_up();
+  void judge(ConcernKind kind, bool has_passed);
+
+  World& world_;
+  Ledger start_;
+  std::vector<double> sizes_;  // m, by body
+  double least_in_play_ = 0;   // J
+};
+
+}  // namespace physim
