@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "io/scenario/quantities.h"
 
@@ -69,7 +71,8 @@ struct Observer::State {
 
   struct Statistic {
     Measure::Kind kind;
-    double gathered = 0;  // the extreme, or the integral over time
+    bool of_loads = false;  // it begins with the first step, and each value holds over the step that it ends
+    double gathered = 0;    // the extreme, or the integral over time
     double last = 0;
   };
 
@@ -82,7 +85,11 @@ struct Observer::State {
 
 Observer::Observer(const Scenario& scenario, const Simulation& simulation) : state_(std::make_unique<State>()) {
   state_->bound = bind_observations(scenario, simulation.channel_names());
-  for (const Measure& measure : scenario.measures) state_->statistics.push_back({measure.kind});
+  for (std::size_t i = 0; i < scenario.measures.size(); ++i) {
+    const std::vector<Quantity>& used = state_->bound.measures[i].quantities;
+    const bool of_loads = std::any_of(used.begin(), used.end(), [](const Quantity& one) { return one.is_load(); });
+    state_->statistics.push_back({scenario.measures[i].kind, of_loads});
+  }
 }
 
 Observer::~Observer() = default;
@@ -98,13 +105,13 @@ void Observer::observe(const Simulation& simulation) {
   if (state.statistics.empty()) return;
   const double time = simulation.time();
   for (std::size_t i = 0; i < state.statistics.size(); ++i) {
-    auto& [kind, gathered, last] = state.statistics[i];
-    if (kind == Measure::Kind::last) continue;
+    auto& [kind, of_loads, gathered, last] = state.statistics[i];
+    if (kind == Measure::Kind::last || (of_loads && !state.has_begun)) continue;
+    const bool is_first = of_loads ? state.last_time == 0 : !state.has_begun;
     const double value = state.evaluate(state.bound.measures[i], simulation);
     if (kind == Measure::Kind::mean) {
-      if (state.has_begun) gathered += 0.5 * (last + value) * (time - state.last_time);
-    } else if (!state.has_begun || std::isnan(value) ||
-               (kind == Measure::Kind::max ? value > gathered : value < gathered)) {
+      if (state.has_begun) gathered += (of_loads ? value : 0.5 * (last + value)) * (time - state.last_time);
+    } else if (is_first || std::isnan(value) || (kind == Measure::Kind::max ? value > gathered : value < gathered)) {
       gathered = value;  // a NaN stays, since nothing compares above or below it
     }
     last = value;
@@ -117,9 +124,11 @@ std::vector<double> Observer::measures(const Simulation& simulation) {
   State& state = *state_;
   std::vector<double> values;
   for (std::size_t i = 0; i < state.statistics.size(); ++i) {
-    const auto& [kind, gathered, last] = state.statistics[i];
+    const auto& [kind, of_loads, gathered, last] = state.statistics[i];
     if (kind == Measure::Kind::last) {
       values.push_back(state.evaluate(state.bound.measures[i], simulation));
+    } else if (of_loads && state.last_time == 0) {
+      values.push_back(std::numeric_limits<double>::quiet_NaN());
     } else {
       values.push_back(kind != Measure::Kind::mean ? gathered
                        : state.last_time > 0       ? gathered / state.last_time

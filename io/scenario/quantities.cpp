@@ -124,6 +124,10 @@ class Binder {
 
 }  // namespace
 
+bool Quantity::is_load() const {
+  return source == Source::joint && (joint_fields.at(field) == "force" || joint_fields.at(field) == "torque");
+}
+
 BoundObservations bind_observations(const Scenario& scenario, std::span<const ChannelName> channels) {
   const Binder binder(scenario, channels);
   BoundObservations bound;

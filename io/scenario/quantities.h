@@ -17,6 +17,8 @@ struct Quantity {
   int index = 0;  // of the work's source, the body, the joint, the channel or the measure
   int field = 0;  // among body_fields or joint_fields
   double constant = 0;
+
+  bool is_load() const;  // a mean over the last step, of which there is none at t = 0
 };
 
 constexpr std::array<std::string_view, 14> body_fields{"x",  "y",  "z",     "vx", "vy", "vz", "wx",
