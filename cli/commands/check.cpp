@@ -85,7 +85,9 @@ Command check_command() {
       .name = "check",
       .summary = "Validate scenarios without running them",
       .description =
-          "Makes every check that a run makes before its first step, and reports the first error in each file.",
+          "Makes every check that a run makes before its first step, and reports the first error in each file. It also "
+          "warns of bodies that start inside each other, and of springs and dampers that are too stiff for the "
+          "integrator and dt.",
       .flags = {{.names = "SCENARIO",
                  .help = "YAML files, or - for standard input",
                  .target = &options->files,

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <memory>
 
 #include "cli/commands/commands.h"
@@ -13,7 +14,7 @@ namespace {
 struct CompareArguments {
   ComparisonSpec spec;
   BatchFlags batch;
-  bool json = false;
+  bool json = false, strict = false;
 };
 
 int compare(const CompareArguments& arguments) {
@@ -28,7 +29,9 @@ int compare(const CompareArguments& arguments) {
   arguments.json ? print_document(comparison_json(comparison)) : print_comparison(comparison);
   if (interrupt_signal() != 0) return exit_interrupted(interrupt_signal());
   warn_about(comparison);
-  return exit_success;
+  const bool has_concerns = std::any_of(comparison.runs.begin(), comparison.runs.end(),
+                                        [](const ComparedRun& run) { return !run.summary.concerns.empty(); });
+  return arguments.strict && has_concerns ? exit_failed_check : exit_success;
 }
 
 }  // namespace
@@ -50,6 +53,7 @@ Command compare_command() {
                 {"--reference", "FILE", "Measure the errors against this result", &spec.reference},
                 {"-o,--output", "DIR", "Keep the runs and summary.csv in this folder", &spec.folder},
                 {"--force", "", "Replace files there that no comparison wrote", &spec.force},
+                strict_flag(arguments->strict),
                 json_flag(arguments->json)},
       .examples = {{"Each integrator's error and order",
                     "physim compare pendulum.yaml --integrators all --dt 0.004,0.002,0.001"},

@@ -22,7 +22,7 @@ namespace fs = std::filesystem;
 struct RunFlags {
   std::string file, lanes = "0";
   std::optional<std::string> output;
-  bool no_output = false, resume = false, force = false, quiet = false, json = false, profile = false;
+  bool no_output = false, resume = false, force = false, quiet = false, json = false, profile = false, strict = false;
   ScenarioFlags scenario;
 };
 
@@ -79,7 +79,8 @@ int report_ending(const RunOutcome& outcome, const RunFlags& flags) {
     print_error(fmt::format("{}: {}. If the scene is sound, try a smaller --dt", source, outcome.divergence));
     return exit_diverged;
   }
-  if (outcome.summary.status != RunStatus::interrupted) return exit_success;
+  if (outcome.summary.status != RunStatus::interrupted)
+    return flags.strict && !outcome.summary.concerns.empty() ? exit_failed_check : exit_success;
   print_error(fmt::format("{}: interrupted after step {}{}", source, outcome.summary.steps,
                           flags.no_output ? "" : "; the same command with --resume continues it"));
   return exit_interrupted(interrupt_signal());
@@ -122,6 +123,7 @@ Command run_command() {
                 {"--force", "", "Replace the output even if it is not a result", &flags->force},
                 {"-q,--quiet", "", "No progress bar and no summary; warnings remain", &flags->quiet},
                 json_flag(flags->json),
+                strict_flag(flags->strict),
                 {"--profile", "", "Also give the time of each stage, and counts of contacts", &flags->profile},
                 {.names = "--lanes",
                  .value = "1|2|4",

@@ -35,12 +35,16 @@ int sweep_on_slurm(const SweepCases& cases, const SweepArguments& arguments) {
   return submission.exit_code == 0 ? exit_success : exit_failed_check;
 }
 
-// summary.csv has every failure, so the terminal gets only the first few, and the first warning.
+// summary.csv has every failure, so the terminal gets only the first few, the first few concerns, and the first
+// warning.
 SweepReport sweep_here(const SweepCases& cases, SweepOptions options) {
   constexpr std::size_t failures_shown = 10;
-  std::size_t failures = 0, warnings = 0;
+  std::size_t failures = 0, concerns = 0, warnings = 0;
   options.on_failure = [&](const std::string& failure) {
     if (++failures <= failures_shown) print_error(failure);
+  };
+  options.on_concern = [&](const std::string& concern) {
+    if (++concerns <= failures_shown) print_warning(concern);
   };
   options.on_warning = [&](const std::string& warning) {
     if (++warnings == 1) print_warning(warning);
@@ -73,6 +77,7 @@ int sweep(SweepArguments& arguments) {
   const SweepReport report = sweep_here(cases, options);
   print_sweep_report(report, options, arguments.json);
   if (interrupt_signal() != 0) return exit_interrupted(interrupt_signal());
+  if (options.strict && report.concerned > 0) return exit_failed_check;
   return report.succeeded == report.cases ? exit_success : exit_failed_check;
 }
 
@@ -100,6 +105,7 @@ Command sweep_command() {
                 {"--resume", "", "Redo only the cases that are missing or have changed", &options.policy.resume},
                 {"--force", "", "Replace another sweep in the folder", &options.policy.force},
                 {"--fail-fast", "", "Start no case after one has failed", &options.fail_fast},
+                strict_flag(options.strict),
                 {"--dry-run", "", "List and check the cases, or print the Slurm script; write nothing",
                  &arguments->dry_run},
                 {"--shard", "I/N", "Run only every Nth case, from case I (0 to N - 1) on", &arguments->shard},

@@ -23,13 +23,16 @@ struct TestArguments {
   BatchFlags batch;
   DiffFlags diff;
   std::optional<std::string> junit;
-  bool update = false, force = false, json = false;
+  bool update = false, force = false, strict = false, json = false;
 };
 
 void print_test(const TestCase& test) {
   const bool passed = test.verdict == Verdict::passed;
   std::string notes;
-  for (const std::string& note : test.notes) notes += (!passed ? "\n        " : notes.empty() ? "  " : ", ") + note;
+  for (const std::string& note : test.notes) {
+    const bool has_own_line = !passed || note.starts_with("warning: ");
+    notes += (has_own_line ? "\n        " : notes.empty() ? "  " : ", ") + note;
+  }
   show_status("");
   fmt::print("{}  {}{}\n", passed ? "pass" : "FAIL", test.name, notes);
   std::fflush(stdout);
@@ -45,8 +48,8 @@ Json test_json(const TestCase& test) {
 int test(const TestArguments& arguments) {
   const std::vector<std::string> files = find_scenarios(arguments.paths);
   const BatchFlags& batch = arguments.batch;
-  TestOptions options{batch.scenario.overrides, arguments.diff.options(), arguments.update, batch.processes(),
-                      batch.threads_for(files.size())};
+  TestOptions options{batch.scenario.overrides,        arguments.diff.options(), arguments.update, batch.processes(),
+                      batch.threads_for(files.size()), arguments.strict,         arguments.force};
   std::optional<DraftFile> junit;
   if (arguments.junit && !arguments.force) refuse_foreign_file(*arguments.junit, "<testsuite");
   if (arguments.junit) junit.emplace(*arguments.junit);
@@ -92,7 +95,9 @@ Command test_command() {
           {{.names = "PATH", .help = "Scenarios, or folders to search", .target = &arguments->paths, .required = true},
            {"--update", "", "Write a small golden for each scenario that meets its expectations", &arguments->update},
            {"--junit", "FILE", "Write a report in JUnit's XML", &arguments->junit},
-           {"--force", "", "Replace a file there that is no such report", &arguments->force},
+           {"--force", "", "Replace a file there that is no such report; with --update, also keep unstable runs",
+            &arguments->force},
+           strict_flag(arguments->strict),
            json_flag(arguments->json)},
       .examples = {{"Record the goldens", "physim test scenarios --update"},
                    {"Check them in CI", "physim test scenarios --junit report.xml"}},

@@ -28,15 +28,19 @@ std::vector<std::string> cells_of(const ComparedRun& run) {
                {figure(summary.max_energy_drift), run.position_error ? mark + figure(*run.position_error) : "-",
                 run.order ? fmt::format("{}{:.2f}", mark, *run.order) : "-", figure(summary.max_joint_error),
                 figure(summary.max_penetration), readable_seconds(run.step_seconds)});
+  if (!summary.concerns.empty()) cells.push_back(summary.concerns.text());
   return cells;
 }
 
 }  // namespace
 
 void print_comparison(const Comparison& comparison) {
-  Table table("lllrrrrrr");
-  table.add(
-      {"integrator", "solver", "dt (s)", "drift (J)", "error (m)", "order", "joint error", "penetration (m)", "cost"});
+  Table table("lllrrrrrrl");
+  std::vector<std::string> heading{"integrator", "solver",      "dt (s)",          "drift (J)", "error (m)",
+                                   "order",      "joint error", "penetration (m)", "cost"};
+  const auto has_concerns = [](const ComparedRun& run) { return !run.summary.concerns.empty(); };
+  if (std::any_of(comparison.runs.begin(), comparison.runs.end(), has_concerns)) heading.emplace_back("concerns");
+  table.add(heading);
   for (const ComparedRun& run : comparison.runs) table.add(cells_of(run));
   for (const SkippedPairing& pairing : comparison.skipped) {
     table.add({pairing.integrator, pairing.solver, "skipped: " + pairing.reason});
@@ -86,7 +90,7 @@ void warn_about(const Comparison& comparison) {
                                   "in a chaotic scene, or with impacts that are not located. Drift still compares; for "
                                   "errors, try a shorter --duration",
                                   figure(*reference.error))
-                    : "the reference has not converged: it did not finish. Try a smaller --dt");
+                    : "the reference has not converged: it did not finish, or was unstable. Try a smaller --dt");
 }
 
 }  // namespace physim

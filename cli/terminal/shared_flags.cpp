@@ -30,4 +30,6 @@ Flag scenario_argument(std::string& file) {
 
 Flag json_flag(bool& json) { return {"--json", "", "Print one JSON document in place of the table", &json}; }
 
+Flag strict_flag(bool& strict) { return {"--strict", "", "Exit with 1 if a run raises any concern", &strict}; }
+
 }  // namespace physim

@@ -18,5 +18,6 @@ struct ScenarioFlags {
 
 Flag scenario_argument(std::string& file);
 Flag json_flag(bool& json);
+Flag strict_flag(bool& strict);
 
 }  // namespace physim

@@ -23,6 +23,10 @@ Json summary_json(const RunSummary& summary) {
       .set("max_penetration", summary.max_penetration)
       .set("max_joint_error", summary.max_joint_error)
       .set("unconverged_steps", summary.unconverged_steps)
+      .set("relative_drift", summary.relative_drift)
+      .set("concerns", summary.concerns.names())
+      .set("retaken_steps", summary.retaken_steps)
+      .set("evaluations", summary.was_watched() ? Json(summary.evaluations) : Json())
       .set("measures", measures)
       .set("state_hash", summary.state_hash_text());
 }
@@ -37,9 +41,15 @@ Table summary_table(const RunSummary& summary) {
   table.add({"bodies", std::to_string(summary.bodies)});
   table.add({"method", fmt::format("{} with {}, dt = {:.6g} s", summary.integrator, summary.solver, summary.dt)});
   table.add({"max energy drift", fmt::format("{:.3g} J", summary.max_energy_drift)});
+  if (summary.was_watched()) table.add({"relative drift", fmt::format("{:.3g}", summary.relative_drift)});
   if (summary.max_penetration > 0) table.add({"max penetration", fmt::format("{:.3g} m", summary.max_penetration)});
   if (summary.max_joint_error > 0) table.add({"max joint error", fmt::format("{:.3g}", summary.max_joint_error)});
   if (summary.unconverged_steps > 0) table.add({"unconverged steps", std::to_string(summary.unconverged_steps)});
+  if (summary.retaken_steps > 0) table.add({"retaken steps", std::to_string(summary.retaken_steps)});
+  if (summary.was_watched()) {
+    table.add({"force evaluations", std::to_string(summary.evaluations)});
+    table.add({"concerns", summary.concerns.empty() ? "none" : summary.concerns.text()});
+  }
   for (const auto& [name, value] : summary.measures) table.add({"measure " + name, fmt::format("{:.10g}", value)});
   table.add({"state hash", summary.state_hash_text()});
   return table;

@@ -13,7 +13,7 @@ namespace {
 
 std::optional<std::string> fault_of(const SweepCases& cases, std::size_t index) {
   try {
-    validate(cases.scenario(index));
+    const StartedScenario started(cases.scenario(index));
     return std::nullopt;
   } catch (const InputError& error) {
     return error.what();
@@ -57,17 +57,18 @@ void print_sweep_report(const SweepReport& report, const SweepOptions& options, 
   if (json) {
     Json out = Json::object();
     out.set("cases", report.cases).set("succeeded", report.succeeded).set("failed", report.failed);
-    out.set("unfinished", unfinished).set("kept", report.kept).set("warned", report.warned).set("jobs", options.jobs);
+    out.set("unfinished", unfinished).set("kept", report.kept).set("warned", report.warned);
+    out.set("concerned", report.concerned).set("jobs", options.jobs);
     out.set("step_seconds", report.step_seconds).set("wall_seconds", report.wall_seconds);
     return print_document(out.set("summary", summary).set("summary_rows", report.summary_rows));
   }
   const auto if_any = [](std::size_t count, std::string_view what) {
     return count > 0 ? fmt::format(", {} {}", count, what) : "";
   };
-  fmt::print("{} in {}: {} succeeded, {} failed{}{}{}\n", counted(report.cases, "case"),
+  fmt::print("{} in {}: {} succeeded, {} failed{}{}{}{}\n", counted(report.cases, "case"),
              readable_seconds(report.wall_seconds), report.succeeded, report.failed,
-             if_any(report.warned, "with warnings"), if_any(report.kept, "kept from before"),
-             if_any(unfinished, "left for --resume"));
+             if_any(report.warned, "with warnings"), if_any(report.concerned, "with concerns"),
+             if_any(report.kept, "kept from before"), if_any(unfinished, "left for --resume"));
   if (summary) fmt::print("Wrote {}, with {}\n", *summary, counted(*report.summary_rows, "row"));
   if (!summary) fmt::print("The last shard to finish will write {}\n", summary_file(options.folder));
 }

@@ -98,7 +98,7 @@ void ResultFile::finish(const RunSummary& summary, const Checkpoint& checkpoint)
   if (!checkpoint.empty()) final_checkpoint_->store(checkpoint, fingerprint_);
   update_summary(file_, summary);
   if (output_.published()) flush();
-  update_status(file_, summary.status);
+  update_status(file_, summary);
   datasets_.clear();
   final_checkpoint_.reset();
   file_.close();

@@ -16,6 +16,23 @@ constexpr std::pair<const char*, std::uint64_t RunSummary::*> counts[] = {
     {"unconverged_steps", &RunSummary::unconverged_steps},
     {"state_hash", &RunSummary::state_hash}};
 
+// What release 1 did not store. A text cannot be overwritten in its place, so the concerns are also kept as flags,
+// which a running or killed result has up to date.
+template <class Summary, class Visit>
+void for_later_attributes(Summary& summary, const Visit& visit) {
+  visit("relative_drift", summary.relative_drift);
+  visit("concern_flags", summary.concerns.bits);
+  visit("retaken_steps", summary.retaken_steps);
+  visit("evaluations", summary.evaluations);
+}
+
+// Overwriting the text would free the old one before the attribute had let go of it. A new attribute of the same size
+// takes the old one's place, in one write.
+void replace_text(const H5::Group& group, const char* name, const std::string& text) {
+  group.removeAttr(name);
+  hdf5::add_attribute(group, name, text);
+}
+
 void create_measures(const H5::H5File& file, const RunSummary& summary, Dimensions& dimensions) {
   file.createGroup("measures");
   std::vector<const char*> names;
@@ -51,6 +68,8 @@ void create_summary(const H5::H5File& file, const RunSummary& summary, Dimension
   const H5::Group group = file.createGroup("summary");
   for (const auto& [name, member] : numbers) hdf5::add_attribute(group, name, summary.*member);
   for (const auto& [name, member] : counts) hdf5::add_attribute(group, name, summary.*member);
+  for_later_attributes(summary, [&](const char* name, auto value) { hdf5::add_attribute(group, name, value); });
+  hdf5::add_attribute(group, "concerns", std::string());
   create_measures(file, summary, dimensions);
 }
 
@@ -59,18 +78,16 @@ void update_summary(const H5::H5File& file, const RunSummary& summary) {
   const H5::Group group = file.openGroup("summary");
   for (const auto& [name, member] : numbers) hdf5::change_attribute(group, name, summary.*member);
   for (const auto& [name, member] : counts) hdf5::change_attribute(group, name, summary.*member);
+  for_later_attributes(summary, [&](const char* name, auto value) { hdf5::change_attribute(group, name, value); });
   std::vector<double> values;
   values.reserve(summary.measures.size());
   for (const auto& [name, value] : summary.measures) values.push_back(value);
   if (!values.empty()) file.openDataSet("measures/value").write(values.data(), H5::PredType::NATIVE_DOUBLE);
 }
 
-// Overwriting the text would free the old one before the attribute had let go of it. A new attribute of the same size
-// takes the old one's place, in one write.
-void update_status(const H5::H5File& file, RunStatus status) {
-  const H5::Group root = file.openGroup("/");
-  root.removeAttr("status");
-  hdf5::add_attribute(root, "status", std::string(status_name(status)));
+void update_status(const H5::H5File& file, const RunSummary& summary) {
+  if (!summary.concerns.empty()) replace_text(file.openGroup("summary"), "concerns", summary.concerns.text());
+  replace_text(file.openGroup("/"), "status", std::string(status_name(summary.status)));
 }
 
 RunSummary read_summary(const H5::H5File& file) {
@@ -89,6 +106,14 @@ RunSummary read_summary(const H5::H5File& file) {
   const H5::Group group = file.openGroup("summary");
   for (const auto& [name, member] : numbers) summary.*member = hdf5::number_attribute(group, name);
   for (const auto& [name, member] : counts) summary.*member = hdf5::count_attribute(group, name);
+  for_later_attributes(summary, [&]<class Value>(const char* name, Value& value) {
+    if (!group.attrExists(name)) return;
+    if constexpr (std::is_same_v<Value, double>) {
+      value = hdf5::number_attribute(group, name);
+    } else {
+      value = hdf5::count_attribute(group, name);
+    }
+  });
 
   const std::vector<std::string> names = hdf5::read_texts(file.openDataSet("measures/name"));
   const std::vector<double> values = hdf5::read_numbers(file.openDataSet("measures/value"));

@@ -13,7 +13,8 @@ void create_summary(const H5::H5File& file, const RunSummary& summary, Dimension
 
 // All that changes as a run goes on, apart from its status. Each value is overwritten in its place.
 void update_summary(const H5::H5File& file, const RunSummary& summary);
-void update_status(const H5::H5File& file, RunStatus status);
+// At the run's end: the status, and the concerns' names.
+void update_status(const H5::H5File& file, const RunSummary& summary);
 
 RunSummary read_summary(const H5::H5File& file);
 

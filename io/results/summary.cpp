@@ -20,6 +20,20 @@ std::optional<RunStatus> status_named(std::string_view name) {
   return std::nullopt;
 }
 
+std::vector<std::string_view> ConcernSet::names() const {
+  std::vector<std::string_view> raised;
+  for (std::size_t i = 0; i < concern_names.size(); ++i) {
+    if (has(static_cast<ConcernKind>(i))) raised.push_back(concern_names[i]);
+  }
+  return raised;
+}
+
+std::string ConcernSet::text() const {
+  std::string joined;
+  for (const std::string_view name : names()) joined += fmt::format("{}{}", joined.empty() ? "" : " ", name);
+  return joined;
+}
+
 std::string RunSummary::state_hash_text() const { return fmt::format("{:016x}", state_hash); }
 
 }  // namespace physim

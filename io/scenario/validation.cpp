@@ -1,5 +1,6 @@
 #include "io/scenario/validation.h"
 
+#include "io/scenario/concern_text.h"
 #include "io/scenario/input.h"
 
 namespace physim {
@@ -19,7 +20,13 @@ StartedScenario::StartedScenario(const Scenario& scenario, const RunOptions& opt
 
 std::vector<std::string> validate(const Scenario& scenario) {
   const StartedScenario started(scenario);
-  return {started.simulation.warnings().begin(), started.simulation.warnings().end()};
+  const Simulation& simulation = started.simulation;
+  std::vector<std::string> warnings(simulation.warnings().begin(), simulation.warnings().end());
+  for (const Concern& concern : simulation.concerns())
+    warnings.push_back(concern_warning(concern, scenario.scene, simulation));
+  for (const StiffSpring& spring : simulation.stiff_springs())
+    warnings.push_back(stiffness_warning(spring, scenario.scene));
+  return warnings;
 }
 
 }  // namespace physim

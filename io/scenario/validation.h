@@ -17,7 +17,8 @@ struct StartedScenario {
   Observer observer;
 };
 
-// For a caller that takes no step. Gives the engine's warnings about the scene.
+// For a caller that takes no step. Gives the engine's warnings about the scene, and those of a starting overlap and of
+// springs that are too stiff.
 std::vector<std::string> validate(const Scenario& scenario);
 
 }  // namespace physim

@@ -17,6 +17,7 @@ constexpr std::array number_names{"dt",
                                   "max_joint_error",
                                   "unconverged_steps",
                                   "state_hash"};
+constexpr std::array trust_names{"relative_drift", "concerns", "retaken_steps", "evaluations"};
 
 }  // namespace
 
@@ -31,6 +32,10 @@ std::vector<std::string> Columns::add_summary(std::span<const Measure> measures)
   std::vector<std::string> names;
   for (const Measure& measure : measures) names.push_back(add(measure.name, "measure."));
   return names;
+}
+
+void Columns::add_trust() {
+  for (const char* name : trust_names) add(name);
 }
 
 std::string Columns::line() const {
@@ -58,6 +63,15 @@ void add_summary_cells(CsvRow& row, const RunSummary* summary, std::span<const M
       row.text("");
     }
   }
+}
+
+void add_trust_cells(CsvRow& row, const RunSummary* summary) {
+  if (summary == nullptr || !summary->was_watched()) {
+    for (std::size_t i = 0; i < trust_names.size(); ++i) row.text("");
+    return;
+  }
+  row.number(summary->relative_drift).text(summary->concerns.text());
+  row.encoded(std::to_string(summary->retaken_steps)).encoded(std::to_string(summary->evaluations));
 }
 
 }  // namespace physim

@@ -18,6 +18,8 @@ class Columns {
   std::string add(const std::string& name, const std::string& prefix = "result.");
   // The summary's numbers, and then the measures. Gives the names that the measures got.
   std::vector<std::string> add_summary(std::span<const Measure> measures);
+  // What tells whether a run can be trusted. These came later, and so stand last.
+  void add_trust();
 
   std::string line() const;
 
@@ -27,5 +29,7 @@ class Columns {
 
 // The cells under Columns::add_summary(), which are empty without a summary.
 void add_summary_cells(CsvRow& row, const RunSummary* summary, std::span<const Measure> measures);
+// The same for Columns::add_trust().
+void add_trust_cells(CsvRow& row, const RunSummary* summary);
 
 }  // namespace physim

@@ -72,6 +72,7 @@ std::string task_command(const SlurmJob& job, std::size_t shards) {
   if (job.spec.zip) add("--zip");
   if (job.options.summary_only) add("--summary-only");
   if (job.options.fail_fast) add("--fail-fast");
+  if (job.options.strict) add("--strict");
   const int threads = job.options.threads;
   const std::string share = fmt::format("\"$(((${{SLURM_CPUS_PER_TASK:-1}} + {}) / {}))\"", threads - 1, threads);
   const std::string jobs = threads == 1 ? "\"${SLURM_CPUS_PER_TASK:-1}\"" : share;

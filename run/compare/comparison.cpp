@@ -9,6 +9,7 @@
 #include "core/simulation/catalog.h"
 #include "io/files/draft_file.h"
 #include "io/results/file_error.h"
+#include "io/results/result_reader.h"
 #include "io/tables/summary_columns.h"
 #include "run/compare/comparison_plan.h"
 #include "run/compare/comparison_reference.h"
@@ -86,7 +87,7 @@ class Comparer {
       if (task.outcome->summary.finished() && !task.outcome->end.names.empty()) measure_error(task);
       result_.runs.push_back(std::move(*task.outcome));
     }
-    find_orders(result_.runs);
+    if (!spec_.reference || !ResultReader(*spec_.reference).summary().is_unstable()) find_orders(result_.runs);
     if (spec_.folder) write_summary();
     return result_;
   }
@@ -181,7 +182,7 @@ class Comparer {
       if (end) run.position_error = position_error(run.end, *end);
     } else {
       const std::optional<ComparedRun>&fine = references_for(task)[0].outcome, &check = references_for(task)[1].outcome;
-      if (!fine || !fine->summary.finished()) {
+      if (!fine || !fine->summary.finished() || fine->summary.is_unstable()) {
         result_.reference.converged = false;
         return;
       }
@@ -204,6 +205,7 @@ class Comparer {
       columns.add(name);
     }
     columns.add_summary(result_.measures);
+    columns.add_trust();
     std::string text = columns.line();
     for (const ComparedRun& run : result_.runs) {
       const RunSummary& summary = run.summary;
@@ -215,6 +217,7 @@ class Comparer {
           .number(run.step_seconds)
           .text(fs::path(run.file).filename().string());
       add_summary_cells(row, &summary, result_.measures);
+      add_trust_cells(row, &summary);
       text += row.cells() + "\n";
     }
     write_file(fs::path(*spec_.folder) / "summary.csv", text);

@@ -65,7 +65,8 @@ void find_orders(std::vector<ComparedRun>& runs) {
       const bool candidate = a.integrator == b.integrator && a.solver == b.solver && b.dt > a.dt;
       if (candidate && (coarser == nullptr || b.dt < coarser->summary.dt)) coarser = &other;
     }
-    if (coarser != nullptr && coarser->position_error && run.position_error) {
+    if (coarser == nullptr || coarser->summary.is_unstable() || run.summary.is_unstable()) continue;
+    if (coarser->position_error && run.position_error) {
       run.order = observed_order(coarser->summary.dt, *coarser->position_error, run.summary.dt, *run.position_error);
     }
   }

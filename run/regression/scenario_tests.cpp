@@ -69,6 +69,8 @@ class ScenarioTest {
                           " (--update writes one)");
     }
     if (interrupted_) return {.verdict = Verdict::skipped, .notes = {"interrupted"}};
+    std::vector<std::string>& notes = failures_.empty() ? passes_ : failures_;
+    for (const std::string& warning : concern_warnings_) notes.push_back("warning: " + warning);
     if (!failures_.empty()) return {.verdict = Verdict::failed, .notes = failures_};
     if (!scenario_.expect.empty()) passes_.insert(passes_.begin(), counted(scenario_.expect.size(), "expectation"));
     return {.verdict = Verdict::passed, .notes = passes_};
@@ -88,8 +90,14 @@ class ScenarioTest {
       if (!expected.passed)
         failures_.push_back(fmt::format("{}: {} is false: {}", expected.place, expected.text, expected.values));
     }
-    for (const std::string& warning : outcome.warnings) {
-      if (!failures_.empty()) failures_.push_back("warning: " + warning);
+    if (options_.update && outcome.summary.is_unstable() && !options_.force)
+      failures_.emplace_back("the run is unstable, so it is no golden; --force writes it all the same");
+    if (options_.strict && !outcome.summary.concerns.empty())
+      failures_.push_back("--strict allows no concern, and it raised: " + outcome.summary.concerns.text());
+    concern_warnings_ = outcome.concern_warnings;
+    if (!failures_.empty()) {
+      for (const std::string& warning : outcome.warnings) failures_.push_back("warning: " + warning);
+      concern_warnings_.clear();
     }
     return outcome.summary;
   }
@@ -116,7 +124,7 @@ class ScenarioTest {
     }
   }
 
-  // The earlier golden stays unless the run finishes and meets its expectations.
+  // The earlier golden stays unless the run finishes, is stable, and meets its expectations.
   void update_golden() {
     const std::uint64_t steps = scenario_.stop_when ? simulate(scenario_, std::nullopt).steps : scenario_.steps;
     if (interrupted_ || !failures_.empty()) return;
@@ -137,6 +145,7 @@ class ScenarioTest {
   const Monitor& monitor_;
   fs::path golden_, scratch_;
   std::vector<std::string> passes_, failures_;
+  std::vector<std::string> concern_warnings_;  // of the last run, unless they are among the failures
   bool interrupted_ = false;
 };
 

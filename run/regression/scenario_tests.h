@@ -16,6 +16,8 @@ struct TestOptions {
   DiffOptions diff;
   bool update = false;
   int jobs = 1, threads = 1;
+  bool strict = false;  // any concern fails a test
+  bool force = false;   // even an unstable run becomes a golden
   Monitor monitor;
 };
 

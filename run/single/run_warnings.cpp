@@ -4,6 +4,8 @@
 
 #include <utility>
 
+#include "io/scenario/concern_text.h"
+
 namespace physim {
 
 void RunWarnings::add(const std::string& warning) {
@@ -24,6 +26,15 @@ void RunWarnings::add(const StepReport& report, std::uint64_t step) {
         "step {} had too many impacts to locate each, so the rest were taken at its end; this may happen again "
         "without a warning. Try a smaller --dt or a larger collision.rest_speed",
         step));
+  }
+}
+
+void RunWarnings::add_concerns(const Simulation& simulation, bool has_ended) {
+  for (const Concern& concern : simulation.concerns()) {
+    const bool may_go = concern.kind == ConcernKind::drift || concern.kind == ConcernKind::unstable;
+    if (told_concerns_.has(concern.kind) || (may_go && !has_ended)) continue;
+    told_concerns_.add(concern.kind);
+    add(of_concerns_.emplace_back(concern_warning(concern, scenario_.scene, simulation)));
   }
 }
 

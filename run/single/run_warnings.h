@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "io/results/summary.h"
 #include "io/scenario/scenario.h"
 
 namespace physim {
@@ -18,13 +19,17 @@ class RunWarnings {
 
   void add(const std::string& warning);
   void add(const StepReport& report, std::uint64_t step);
+  // Those not told of yet. The drift is measured against the whole run's energy, so it waits for the end.
+  void add_concerns(const Simulation& simulation, bool has_ended);
 
   const std::vector<std::string>& all() const { return warnings_; }
+  const std::vector<std::string>& of_concerns() const { return of_concerns_; }
 
  private:
   const Scenario& scenario_;
   const Listener& listener_;
-  std::vector<std::string> warnings_;
+  std::vector<std::string> warnings_, of_concerns_;
+  ConcernSet told_concerns_;
   bool told_unconverged_ = false, told_impact_limit_ = false;
 };
 

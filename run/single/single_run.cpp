@@ -18,6 +18,9 @@ constexpr double checkpoint_interval = 1.0, checkpoint_share = 0.05;
 // A run of so few body-steps will probably end within the wait, and is then written in one piece.
 constexpr double brief_run = 2e5, brief_run_wait = 0.5;
 
+// Concerns are asked for after every so many steps: soon enough to end a long run early, and too seldom to slow one.
+constexpr std::uint64_t concern_stride = 64;
+
 class Run {
  public:
   Run(const Scenario& scenario, const RunRequest& request)
@@ -30,6 +33,7 @@ class Run {
     for (const std::string& warning : simulation_.warnings()) warnings_.add(warning);
     const bool resumed = request_.output && open_output();
     if (!resumed) start_afresh();
+    warnings_.add_concerns(simulation_, false);
     if (status_ == RunStatus::running) step_to_the_end();
     return conclude();
   }
@@ -114,6 +118,7 @@ class Run {
     tally_.add(report, simulation_.ledger().drift());
     if (!scenario_.measures.empty()) observer_.observe(simulation_);
     if (!report.converged || report.impact_limit_reached) warnings_.add(report, steps_);
+    if (steps_ % concern_stride == 0) warnings_.add_concerns(simulation_, false);
     if (writer_) record(report);
   }
 
@@ -189,7 +194,11 @@ class Run {
                        .max_penetration = tally_.max_penetration,
                        .max_joint_error = tally_.max_joint_error,
                        .unconverged_steps = tally_.unconverged_steps,
+                       .relative_drift = simulation_.relative_drift(),
+                       .retaken_steps = simulation_.retaken_steps(),
+                       .evaluations = simulation_.evaluations(),
                        .state_hash = simulation_.state_hash()};
+    for (const Concern& concern : simulation_.concerns()) summary.concerns.add(concern.kind);
     const std::vector<double> values = observer_.measures(simulation_);
     for (std::size_t i = 0; i < values.size(); ++i)
       summary.measures.emplace_back(scenario_.measures[i].name, values[i]);
@@ -199,6 +208,7 @@ class Run {
   RunOutcome conclude() {
     const bool diverged = status_ == RunStatus::diverged;
     outcome_.summary = summary();
+    warnings_.add_concerns(simulation_, true);
     if (writer_) {
       const bool resumable = status_ == RunStatus::interrupted || (request_.final_checkpoint && !diverged);
       writer_->finish(outcome_.summary, resumable ? with_run_state(simulation_.save()) : Checkpoint{});
@@ -212,6 +222,7 @@ class Run {
     outcome_.instruction_set = simulation_.instruction_set();
     outcome_.step_seconds -= saving_seconds_;
     outcome_.warnings = warnings_.all();
+    outcome_.concern_warnings = warnings_.of_concerns();
     return std::move(outcome_);
   }
 

@@ -35,6 +35,7 @@ struct RunOutcome {
   double wall_seconds = 0;
   std::string divergence;  // names the body and the step, if the status is `diverged`
   std::vector<std::string> warnings;
+  std::vector<std::string> concern_warnings;    // those among them that tell of a concern
   std::vector<ExpectationResult> expectations;  // if asked for, of a run that was completed or stopped
   Profile profile;
 };

@@ -10,9 +10,12 @@
 
 #include "io/results/file_error.h"
 #include "io/scenario/fingerprint.h"
+#include "io/tables/summary_columns.h"
 
 namespace physim {
 namespace {
+
+constexpr std::string_view concerns_key = "concerns ";
 
 std::string_view next_word(std::string_view& line) {
   const std::string_view word = line.substr(0, line.find(' '));
@@ -35,7 +38,8 @@ struct flock whole_file() {
 
 // The line starts with a hash of the rest, so that one cut short by a kill is known.
 std::string CaseRecord::line() const {
-  const std::string rest = fmt::format("{:x} {:x} {:x} {} {}", index, sweep, scenario, status_word(), cells);
+  const std::string rest = fmt::format("{:x} {:x} {:x} {}{:x} {} {}", index, sweep, scenario, concerns_key,
+                                       concerns.bits, status_word(), cells);
   return fmt::format("{:x} {}\n", text_hash(rest), rest);
 }
 
@@ -49,8 +53,16 @@ void read_journal(const std::filesystem::path& file, std::uint64_t sweep, CaseRe
     record.index = next_number(rest);
     record.sweep = next_number(rest);
     record.scenario = next_number(rest);
+    const bool is_release_1 = !rest.starts_with(concerns_key);  // it has neither concerns nor their columns
+    if (!is_release_1) {
+      rest.remove_prefix(concerns_key.size());
+      record.concerns.bits = next_number(rest);
+    }
     record.status = status_named(next_word(rest));
-    record.cells = rest;
+    CsvRow row;
+    row.encoded(rest);
+    if (is_release_1) add_trust_cells(row, nullptr);
+    record.cells = row.cells();
     if (record.index >= records.size()) continue;
     std::optional<CaseRecord>& entry = records[record.index];
     if (!entry || entry->sweep != sweep || record.sweep == sweep) entry = std::move(record);

@@ -16,7 +16,8 @@ struct CaseRecord {
   std::uint64_t sweep = 0;          // the fingerprint of the sweep that it was run or kept for
   std::uint64_t scenario = 0;       // its scenario_hash()
   std::optional<RunStatus> status;  // none if it failed
-  std::string cells;                // of summary.csv, after the status
+  ConcernSet concerns;
+  std::string cells;  // of summary.csv, after the status
 
   std::string_view status_word() const { return status ? status_name(*status) : "failed"; }
   bool succeeded() const { return status == RunStatus::completed || status == RunStatus::stopped; }

@@ -18,7 +18,7 @@ namespace fs = std::filesystem;
 
 struct CaseOutcome {
   CaseRecord record;
-  std::string message;  // why it failed or diverged, or else its first warning
+  std::string message;  // why it failed or diverged, or else its chief warning
   bool kept = false;
   double step_seconds = 0;
 };
@@ -71,7 +71,9 @@ class Sweep {
     add_summary_cells(row, summary, cases_.measures());
     const bool is_warning = summary != nullptr && summary->finished();
     const auto status = summary != nullptr ? std::optional(summary->status) : std::nullopt;
-    return {{index, cases_.fingerprint(), hash, status, row.text(is_warning ? "" : message).cells()}, message};
+    add_trust_cells(row.text(is_warning ? "" : message), summary);
+    const ConcernSet concerns = summary != nullptr ? summary->concerns : ConcernSet{};
+    return {{index, cases_.fingerprint(), hash, status, concerns, row.cells()}, message};
   }
 
   Scenario read_case(std::size_t index) const {
@@ -104,6 +106,8 @@ class Sweep {
     const std::optional<RunSummary> result = matching_result(file, scenario);
     if (auto kept = options_.policy.resume ? earlier_outcome(index, hash, result) : std::nullopt) {
       kept->kept = true;
+      if (kept->record.succeeded() && !kept->record.concerns.empty())
+        kept->message = "an earlier run raised these concerns: " + kept->record.concerns.text();
       return *kept;
     }
     const RunOutcome run =
@@ -111,22 +115,25 @@ class Sweep {
                                 .output = options_.summary_only ? std::nullopt : std::optional(file),
                                 .resume = options_.policy.resume && result && result->status != RunStatus::diverged,
                                 .monitor = monitor});
-    const bool warned = run.divergence.empty() && !run.warnings.empty();
-    CaseOutcome done = outcome(index, hash, &run.summary, warned ? run.warnings.front() : run.divergence);
+    const std::vector<std::string>& warnings = run.concern_warnings.empty() ? run.warnings : run.concern_warnings;
+    const bool warned = run.divergence.empty() && !warnings.empty();
+    CaseOutcome done = outcome(index, hash, &run.summary, warned ? warnings.front() : run.divergence);
     done.step_seconds = run.step_seconds;
     return done;
   }
 
   bool work(std::size_t index, const Monitor& monitor, Packet& reply) const {
     const auto [record, message, kept, step_seconds] = run_case(index, monitor);
-    reply.put(record.index, record.sweep, record.scenario, record.status, record.cells, message, kept, step_seconds);
-    return record.succeeded() || !options_.fail_fast;
+    reply.put(record.index, record.sweep, record.scenario, record.status, record.concerns, record.cells, message, kept,
+              step_seconds);
+    return !options_.fail_fast || (record.succeeded() && (record.concerns.empty() || !options_.strict));
   }
 
   void collect(Packet& reply) {
     CaseOutcome done;
     auto& [record, message, kept, step_seconds] = done;
-    reply.take(record.index, record.sweep, record.scenario, record.status, record.cells, message, kept, step_seconds);
+    reply.take(record.index, record.sweep, record.scenario, record.status, record.concerns, record.cells, message, kept,
+               step_seconds);
     note(done);
   }
 
@@ -136,9 +143,11 @@ class Sweep {
     report_.kept += done.kept ? 1 : 0;
     if (done.record.succeeded()) {
       ++report_.succeeded;
+      report_.concerned += done.record.concerns.empty() ? 0 : 1;
       if (done.message.empty()) return;
       ++report_.warned;
-      if (options_.on_warning) options_.on_warning(describe(done));
+      const auto& listener = done.record.concerns.empty() ? options_.on_warning : options_.on_concern;
+      if (listener) listener(describe(done));
     } else if (done.record.status != RunStatus::interrupted) {
       ++report_.failed;
       if (options_.on_failure) options_.on_failure(describe(done));

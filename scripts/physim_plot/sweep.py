@@ -28,7 +28,8 @@ UNITS = {
     "N": "force",
     "N m": "torque",
     "Hz": "frequency",
-    "": "friction static_friction restitution steps frames bodies unconverged_steps iterations substeps seed",
+    "": "friction static_friction restitution steps frames bodies unconverged_steps iterations substeps seed "
+    "relative_drift retaken_steps evaluations",
 }
 
 
