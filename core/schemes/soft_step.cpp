@@ -4,7 +4,7 @@
 #include "core/dynamics/impulses.h"
 #include "core/dynamics/joint_biases.h"
 #include "core/schemes/impulse_scheme.h"
-#include "core/schemes/rigid_blows.h"
+#include "core/schemes/rigid_impacts.h"
 #include "core/schemes/taut_links.h"
 
 namespace physim {
@@ -31,7 +31,7 @@ class SoftStep final : public ImpulseScheme {
         displacements_(model_.bodies.size()),
         mechanisms_(model_),
         taut_links_(model_),
-        blows_(world, constraints, mechanisms_) {}
+        impacts_(world, constraints, mechanisms_) {}
 
  private:
   struct Law : SpanLaw {
@@ -49,20 +49,20 @@ class SoftStep final : public ImpulseScheme {
               .unresolved = unresolved};
     }
     double motor_cap(double max_force, double used) const {
-      return std::max(0.0, max_force * span.length - (after_blow ? used : 0)) / substeps;
+      return std::max(0.0, max_force * span.length - (after_impact ? used : 0)) / substeps;
     }
 
     int substeps = 1;
-    bool after_blow = false;  // otherwise the totals may still be the last step's
+    bool after_impact = false;  // otherwise the totals may still be the last step's
   };
 
   void move(const TimeSpan& span) override {
     // The last relaxing sweep stops what would arrive within one more substep.
-    const bool after_blow = blows_.meet(span, span.length / substeps_);
-    take_substeps(span, after_blow);
+    const bool after_impact = impacts_.meet(span, span.length / substeps_);
+    take_substeps(span, after_impact);
     move_bodies(span.length);
     book_substeps(span.length);
-    if (after_blow) blows_.add_to_totals();
+    if (after_impact) impacts_.add_to_totals();
   }
 
   void project(const TimeSpan& span, std::span<const Vec3> free_accelerations) override {
@@ -84,7 +84,7 @@ class SoftStep final : public ImpulseScheme {
     });
   }
 
-  void take_substeps(const TimeSpan& span, bool after_blow) {
+  void take_substeps(const TimeSpan& span, bool after_impact) {
     const double h = span.length / substeps_;
     taut_links_.add_inertia(world_, h);
     world_.for_moving([&](int i) {
@@ -93,7 +93,7 @@ class SoftStep final : public ImpulseScheme {
     });
     prescribe_velocities(span);
     world_.apply_rates(world_.loads, h);
-    if (!model_.joints_with_extras.empty()) set_joints(span, after_blow);
+    if (!model_.joints_with_extras.empty()) set_joints(span, after_impact);
     if (!*model_.method.options.warm_start) constraints_.scale_warm_start(0);
     SubstepProblem steps{world_.moving, displacements_, kicks_, span.length, model_.dt};
     if (world_.forces.has_elements()) {
@@ -115,11 +115,11 @@ class SoftStep final : public ImpulseScheme {
   }
 
   // The substeps stabilise a plain joint by themselves.
-  void set_joints(const TimeSpan& span, bool after_blow) {
+  void set_joints(const TimeSpan& span, bool after_impact) {
     constraints_.for_joints([&](const Joint& joint, JointMemory& memory, std::size_t) {
       if (!joint.extras) return;
       const JointReading reading = read_rows(joint, memory, world_.poses);
-      set_joint_biases(joint, memory, reading, reading, Law{{span, gap_rule(span)}, substeps_, after_blow});
+      set_joint_biases(joint, memory, reading, reading, Law{{span, gap_rule(span)}, substeps_, after_impact});
     });
   }
 
@@ -162,7 +162,7 @@ class SoftStep final : public ImpulseScheme {
   Loads loads_;
   Mechanisms mechanisms_;
   TautLinks taut_links_;
-  RigidBlows blows_;
+  RigidImpacts impacts_;
 };
 
 }  // namespace

@@ -1,10 +1,10 @@
-#include "core/schemes/rigid_blows.h"
+#include "core/schemes/rigid_impacts.h"
 
 #include "core/dynamics/impulses.h"
 
 namespace physim {
 
-bool RigidBlows::is_blow(const Contact& contact, const ContactLink& link, double duration) const {
+bool RigidImpacts::is_impact(const Contact& contact, const ContactLink& link, double duration) const {
   const auto matters = [&](int body) {
     return contact.material.restitution > 0 ? mechanisms_.is_jointed(body) : mechanisms_.is_lopsided(body);
   };
@@ -16,7 +16,7 @@ bool RigidBlows::is_blow(const Contact& contact, const ContactLink& link, double
   });
 }
 
-bool RigidBlows::is_blow(const Joint& joint, const JointMemory& memory, double duration) const {
+bool RigidImpacts::is_impact(const Joint& joint, const JointMemory& memory, double duration) const {
   if (!joint.counts.driven || joint.extras->soft_limits) return false;
   if (!mechanisms_.is_lopsided(joint.a) && !mechanisms_.is_lopsided(joint.b)) return false;
   // A motor cannot be soft without creeping, so nothing damps what the sweeps leave of its error. Every step clears it.
@@ -26,19 +26,19 @@ bool RigidBlows::is_blow(const Joint& joint, const JointMemory& memory, double d
   return std::abs(rate) > std::max(world_.model.rest_speed / joint.unit_of(joint.counts.equalities()), room / duration);
 }
 
-bool RigidBlows::expects_blow(double duration) const {
+bool RigidImpacts::expects_impact(double duration) const {
   if (constraints_.set.joints.empty() || !(world_.model.has_restitution || mechanisms_.any_is_lopsided())) return false;
   const auto at_contact = [&](const Contact& contact, const ContactLink& link, std::size_t) {
-    return is_blow(contact, link, duration) ? 1.0 : 0.0;
+    return is_impact(contact, link, duration) ? 1.0 : 0.0;
   };
   const auto at_limit = [&](const Joint& joint, const JointMemory& memory, std::size_t) {
-    return is_blow(joint, memory, duration) ? 1.0 : 0.0;
+    return is_impact(joint, memory, duration) ? 1.0 : 0.0;
   };
   return constraints_.for_contacts(at_contact) > 0 || constraints_.for_joints(at_limit) > 0;
 }
 
-bool RigidBlows::meet(const TimeSpan& span, double look_ahead) {
-  if (!expects_blow(span.length + look_ahead)) return false;
+bool RigidImpacts::meet(const TimeSpan& span, double look_ahead) {
+  if (!expects_impact(span.length + look_ahead)) return false;
   constraints_.for_contacts([](Contact& contact, const ContactLink&, std::size_t) {
     for (BlockPoint& point : contact.points) point.total = {};
   });
@@ -59,7 +59,7 @@ bool RigidBlows::meet(const TimeSpan& span, double look_ahead) {
   return true;
 }
 
-void RigidBlows::add_to_totals() const {
+void RigidImpacts::add_to_totals() const {
   constraints_.for_contacts([&](Contact& contact, const ContactLink&, std::size_t index) {
     for (int i = 0; i < contact.count; ++i) contact.points[i].total += contact_totals_[index][i];
   });
