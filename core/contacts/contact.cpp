@@ -7,6 +7,11 @@
 namespace physim {
 namespace {
 
+constexpr double least_direction = 1e-7;  // a sine, or a share of the size: below it half a direction's digits are lost
+constexpr double least_rim_lean = 1e-12;  // a sine: a rim that lies flat to round-off has no lowest point
+constexpr double near_parallel = 0.2;     // a sine: the crossing of such lines runs far along them as they move
+constexpr double least_carried_cosine = 1e-3;  // a normal that has turned a right angle carries no tangent with it
+
 // A vector fixed in a body, in world axes; as a Dual, with its rate of change.
 template <class T>
 PHYSIM_INLINE Vector3<T> carried(const Kinematics& body, const Vec3& vector_B) {
@@ -39,7 +44,7 @@ PHYSIM_INLINE Vector3<T> find_normal(const Contact& contact, const Kinematics& a
   if (contact.on_b.kind == face) return carried<T>(b, contact.fixed_normal);
   if (contact.on_a.kind == line && contact.on_b.kind == line) {
     const Vector3<T> along_a = carried<T>(a, contact.on_a.axis), along_b = carried<T>(b, contact.on_b.axis);
-    if (Vector3<T> normal = cross(along_a, along_b); normalize(normal, 1e-7)) {
+    if (Vector3<T> normal = cross(along_a, along_b); normalize(normal, least_direction)) {
       const Vector3<T> across = cross(normal, along_a);
       core_b -= (dot(core_b - core_a, across) / dot(along_b, across)) * along_b;
       return normal;
@@ -48,7 +53,7 @@ PHYSIM_INLINE Vector3<T> find_normal(const Contact& contact, const Kinematics& a
     Vector3<T> normal = core_b - core_a;
     if (contact.on_a.kind == line) normal = without_part_along(normal, carried<T>(a, contact.on_a.axis));
     if (contact.on_b.kind == line) normal = without_part_along(normal, carried<T>(b, contact.on_b.axis));
-    if (normalize(normal, 1e-7 * contact.size)) return normal;
+    if (normalize(normal, least_direction * contact.size)) return normal;
   }
   return carried<T>(a, contact.fixed_normal);
 }
@@ -58,7 +63,7 @@ template <class T>
 PHYSIM_INLINE Vector3<T> reach_towards(const Feature& feature, const Kinematics& body, Vector3<T> direction) {
   if (feature.kind == FeatureKind::rim) {
     direction = without_part_along(direction, carried<T>(body, feature.axis));
-    normalize(direction, 1e-12);
+    normalize(direction, least_rim_lean);
   }
   return T{feature.radius} * direction;
 }
@@ -90,7 +95,7 @@ PHYSIM_INLINE void find_shape(const Contact& contact, const Kinematics& a, const
 PHYSIM_INLINE void set_block(Contact& contact, const ContactShape<double>& shape, const Vec3& old_normal,
                              const Vec3& old_tangent, const Vec3& between) {
   const Vec3& normal = shape.normal;
-  if (const double agreement = 1 + dot(old_normal, normal); agreement > 1.001) {
+  if (const double agreement = 1 + dot(old_normal, normal); agreement > 1 + least_carried_cosine) {
     const Vec3 tangent = old_tangent - (dot(old_tangent, normal) / agreement) * (old_normal + normal);
     contact.tangent = (1.5 - 0.5 * length_squared(tangent)) * tangent;  // keeps round-off out of its length
   } else {
@@ -123,7 +128,7 @@ void set_features(Contact& contact, const Manifold& manifold, const Transform& X
   if (manifold.on_a.kind == line && manifold.on_b.kind == line) {
     const Vec3 across = cross(manifold.on_a.axis, manifold.on_b.axis);
     if (dot(across, manifold.normal) < 0) contact.on_b.axis = -contact.on_b.axis;
-    if (length_squared(across) < 0.04) contact.followable = false;  // the crossing of near parallels runs far
+    if (length_squared(across) < near_parallel * near_parallel) contact.followable = false;
   } else if (manifold.on_a.kind != face && manifold.on_b.kind != face &&
              manifold.on_a.radius + manifold.on_b.radius == 0) {
     // The direction between two sharp features is lost when they meet, so it is kept fixed.

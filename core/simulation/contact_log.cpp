@@ -31,8 +31,8 @@ void ContactLog::add_solved_rows(std::vector<ContactPoint>& rows) {
 
 // An earlier impulse goes to the row of the same two bodies that is nearest, or else keeps a row of its own.
 void ContactLog::merge(const ContactPoint& row, std::vector<ContactPoint>& rows) const {
-  constexpr double same_normal =
-      0.99;  // a cosine: a face that turns within a step stays within it, and another does not
+  // A cosine: a face that turns within a step stays within it, and another does not.
+  constexpr double same_normal = 0.99;
   ContactPoint* nearest = nullptr;
   for (ContactPoint& other : rows) {
     if (other.body_a != row.body_a || other.body_b != row.body_b || dot(other.normal, row.normal) < same_normal)
