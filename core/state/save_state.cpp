@@ -47,7 +47,8 @@ void watch_fields(Table& table, Of& watch) {
   table.later_field("solver_failed", watch.crush.solver_failed);
   table.later_field("next_crush_search", watch.crush.next_step);
   table.later_field("urgent_error", watch.crush.urgent_error);
-  work_fields(table, watch.energy.put_in);
+  for (std::size_t i = 0; i < work_source_names.size(); ++i)
+    table.later_field(work_source_names[i], watch.energy.put_in.by_source[i]);
 }
 
 template <class Table, class Of>
