@@ -65,10 +65,10 @@ TEST_CASE("the bits are the pinned ones") {
   const auto hash = [](const Method& method) {
     return run(method.applied_to(restless(heap(18, 1))), 0.4).state_hash();
   };
-  CHECK(hash(soft) == 0x9c7ced523f2fdb91);
-  CHECK(hash(plain) == 0xefef3c327d459af2);
-  CHECK(hash({IntegratorType::rk4, SolverType::sequential_impulse}) == 0x859702a4e2da5f3c);
-  CHECK(hash({IntegratorType::euler, SolverType::direct}) == 0x45fa63aaac0566c3);
+  CHECK(hash(soft) == 0xbc9b3b35df5c219d);
+  CHECK(hash(plain) == 0xec8a75c254fedaff);
+  CHECK(hash({IntegratorType::rk4, SolverType::sequential_impulse}) == 0xdcf3eb65389ba170);
+  CHECK(hash({IntegratorType::euler, SolverType::direct}) == 0x8d73326b0b771aeb);
 }
 
 }  // namespace physim::test

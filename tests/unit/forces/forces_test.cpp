@@ -228,7 +228,8 @@ TEST_CASE("a wing follows its tables, stalls beyond them, and has no jump at any
 Scene random_chain(ForceRig& rig, int links) {
   Scene scene;
   for (int i = 0; i < links; ++i) {
-    scene.bodies.push_back({.position = rig.any_vector(1), .orientation = from_rotation_vector(rig.any_vector(1))});
+    scene.bodies.push_back(
+        {.mass = 1, .position = rig.any_vector(1), .orientation = from_rotation_vector(rig.any_vector(1))});
     constexpr std::array kinds{JointType::hinge,     JointType::hinge, JointType::slider,
                                JointType::universal, JointType::ball,  JointType::fixed};
     JointSpec joint{.type = kinds[static_cast<std::size_t>(rig.uniform(0, i == 0 ? 5 : 6))],
@@ -269,6 +270,14 @@ TEST_CASE("a chain's twists are the derivatives of its pose") {
                    twists[i].turn) < 1e-7);
     }
   }
+}
+
+TEST_CASE("a chain pivots about a body's origin if its joint to the world has no anchor") {
+  Scene scene;
+  scene.bodies.push_back({.mass = 1, .position = {2, 0, 0}});
+  scene.joints.push_back({.type = JointType::hinge, .a = 0, .b = world, .axis = {0, 0, 1}});
+  const Transform turned = JointChain(scene, 0).displacement(std::array{pi / 2});
+  CHECK(length(turned * Vec3{3, 0, 0} - Vec3{2, -1, 0}) < 1e-14);  // the coordinate is the world's turn against it
 }
 
 TEST_CASE("inverse kinematics finds any pose that a random chain can take, within its limits") {
