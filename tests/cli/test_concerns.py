@@ -31,7 +31,8 @@ steps: 40
 bodies:
   - {name: floor, type: static, shape: {type: plane}}
   - {name: crate, shape: {type: box, size: [0.2, 0.2, 0.2]}, position: [0, 0.1, 0]}
-  - {name: press, type: kinematic, shape: {type: box, size: [1, 0.2, 1]}, position: [0, 0.305, 0], velocity: [0, -0.1, 0]}
+  - {name: press, type: kinematic, shape: {type: box, size: [1, 0.2, 1]}, position: [0, 0.305, 0],
+     velocity: [0, -0.1, 0]}
 """
 
 LAMP = """\
