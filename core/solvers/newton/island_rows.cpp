@@ -129,6 +129,7 @@ void IslandRows::read(const Island& island, const Islands& islands, const SolveP
     add_joint(*link.block, ends_of(link, islands, problem.velocities));
     silence_immovable_rows(first);
   }
+  joint_rows = rows.size();
   for (const ContactLink& link : island.contacts) {
     const std::size_t first = rows.size();
     add_contact(*link.block, ends_of(link, islands, problem.velocities));

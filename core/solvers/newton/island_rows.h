@@ -38,6 +38,7 @@ class IslandRows {
   std::span<const int> bodies;
   std::vector<ScaledRow> rows;
   std::vector<ImpulseSet> sets;
+  std::size_t joint_rows = 0;  // they come first
   double total_mass = 0;
 
  private:

@@ -75,7 +75,7 @@ class Newton : PenalisedIsland {
     const double first_ratio = all_equalities ? stiffest : guess_that_all_holds(scale) ? guessed_ratio : softest_ratio;
     double ratio = std::min(first_ratio, stiffest), last_error = best, gained_to = best;
     set_penalties(ratio);
-    update_multipliers(false);
+    update_multipliers(false, accuracy.has_loop_of_joints);
     for (int step = 1, updates = 0, stalls = 0, last_gain = 0; step <= options.max_steps; ++step) {
       const double moved = newton_step().moved;
       const double imbalance = find_gradient(), violation = complementarity_error(), limit = threshold(options, scale);
@@ -87,7 +87,7 @@ class Newton : PenalisedIsland {
         gained_to = error;
         last_gain = step;
       }
-      if (error < best) keep_as_best(best, error);
+      if (error < best && (last_gain == step || best > accuracy.disagreement)) keep_as_best(best, error);
       if (stalls >= settled_stalls && best <= least_squares_share * scale) {
         if (violation <= least_squares_share * scale)
           keep_as_best(best, error);  // else the impulses have begun to fight each other
@@ -191,8 +191,11 @@ class Newton : PenalisedIsland {
     }
   }
 
-  void update_multipliers(bool extrapolate) {
+  // Rows that disagree push against each other harder with every update. So that this cannot build up from solve to
+  // solve, a loop's joints start `afresh`, and end with the least forces that will do.
+  void update_multipliers(bool extrapolate, bool afresh = false) {
     for (std::size_t i = 0; i < work_.size(); ++i) work_[i].multiplier = rows()[i].impulse;
+    for (std::size_t i = 0; afresh && i < problem_.joint_rows; ++i) work_[i].multiplier = 0;
     update_radii(extrapolate);
     try_step<false>(0);
     accept_trial();
