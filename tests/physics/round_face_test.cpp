@@ -79,9 +79,9 @@ TEST_CASE("a round pedestal bears a tray whose weight is anywhere over it") {
 
 TEST_CASE("a prism of many sides stands on all of them") {
   constexpr int sides = 48;  // its sides are within 0.3% of the circle
-  std::vector<Vec3> corners;
+  std::vector<Vec3> corners(2 * sides);
   for (int i = 0; i < 2 * sides; ++i)
-    corners.push_back(radius * heading(2 * pi * i / sides) + Vec3{0, i < sides ? 0 : height, 0});
+    corners[i] = radius * heading(2 * pi * i / sides) + Vec3{0, i < sides ? 0 : height, 0};
   Random random(4);
   check_tips_at_the_rim(
       [&](double share, const Vec3& toward) {
