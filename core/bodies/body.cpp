@@ -42,7 +42,7 @@ void set_inertia(Body& body, const Mat3& inertia) {
 }
 
 void set_mass(Body& body, const BodySpec& spec, const MassProperties* shape_mass) {
-  if (!spec.mass && shape_mass == nullptr) throw SceneError("mass", "a dynamic body without a shape needs a mass");
+  if (!spec.mass && shape_mass == nullptr) throw SceneError("mass", "a dynamic body needs a 'shape' or a 'mass'");
   body.mass = spec.mass ? *spec.mass : shape_mass->mass;
   body.inverse_mass = 1 / body.mass;
   if (!(body.mass > 0) || !std::isfinite(body.mass) || !std::isfinite(body.inverse_mass)) {

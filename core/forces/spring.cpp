@@ -54,7 +54,10 @@ class Spring final : public ForceElement {
 }  // namespace
 
 std::unique_ptr<ForceElement> SpringSpec::make(const ForceSetup& setup) const {
-  if (a == b) throw SceneError("bodies", "a spring cannot join a body to itself");
+  if (a == b) {
+    const std::string name = a == world ? "world" : setup.specs[a].name;
+    throw SceneError("bodies", "a spring cannot join '" + name + "' to itself");
+  }
   if (!is_dynamic(setup, a) && !is_dynamic(setup, b)) {
     throw SceneError("bodies", "a spring needs a dynamic body at one end at least");
   }

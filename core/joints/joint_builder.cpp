@@ -28,8 +28,6 @@ JointBuilder::JointBuilder(const JointSpec& description, std::span<const Body> b
       b_(start.kinematics[joint.b]) {}
 
 Joint JointBuilder::build() {
-  if (joint.a == joint.b)
-    throw SceneError("bodies", "a joint needs two different bodies, and cannot join one to itself");
   if (!body_a_.is_dynamic() && !body_b_.is_dynamic()) {
     throw SceneError("bodies",
                      "a joint needs a dynamic body: neither of these can be moved, as they are static or kinematic");

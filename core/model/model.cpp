@@ -170,6 +170,11 @@ class ModelBuilder {
   }
 
   void add_joint(const JointSpec& spec) {
+    if (spec.a == spec.b) {
+      const bool is_body = spec.a >= 0 && spec.a < model_.body_count();
+      throw SceneError(
+          "bodies", fmt::format("a joint cannot join '{}' to itself", is_body ? model_.body_names[spec.a] : "world"));
+    }
     const Joint& joint = model_.joints.emplace_back(make_joint(spec, model_.bodies, poses_));
     if (joint.extras) model_.joints_with_extras.push_back(static_cast<int>(model_.joint_names.size()));
     model_.joint_names.push_back(spec.name);

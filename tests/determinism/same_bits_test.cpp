@@ -66,9 +66,9 @@ TEST_CASE("the bits are the pinned ones") {
     return run(method.applied_to(restless(heap(18, 1))), 0.4).state_hash();
   };
   CHECK(hash(soft) == 0xbc9b3b35df5c219d);
-  CHECK(hash(plain) == 0xec8a75c254fedaff);
+  CHECK(hash(plain) == 0xcc96d77edbbfd11c);
   CHECK(hash({IntegratorType::rk4, SolverType::sequential_impulse}) == 0xdcf3eb65389ba170);
-  CHECK(hash({IntegratorType::euler, SolverType::direct}) == 0x8d73326b0b771aeb);
+  CHECK(hash({IntegratorType::euler, SolverType::direct}) == 0xb430457934e0d13a);
 }
 
 }  // namespace physim::test

@@ -82,8 +82,6 @@ class BodyReader {
     if (body.has("density")) spec.density = body["density"].number();
     if (body.has("inertia")) spec.inertia = read_inertia(body["inertia"]);
     if (body.has("center_of_mass")) spec.center_of_mass = body["center_of_mass"].vector();
-    if (spec.type == BodyType::dynamic && !spec.shape && !spec.mass)
-      body.fail("a dynamic body needs a 'shape' or a 'mass'");
   }
 
   void read_collision(const Value& body, BodySpec& spec) {

@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include "io/scenario/keys/keys.h"
 
 namespace physim::keys {
@@ -21,7 +19,6 @@ ForceType spring_force() {
                         .stiffness = force["stiffness"].number(),
                         .damping = force["damping"].number(),
                         .length = force["length"].optional_number()};
-        if (spec.a == spec.b) bodies.fail(fmt::format("a spring cannot join '{}' to itself", bodies.at(0).name()));
         if (!force.has("stiffness") && !force.has("damping")) force.fail("the key 'stiffness' or 'damping' is missing");
         if (const Value anchors = force["anchors"]) {
           spec.anchor_a = anchors.at(0).vector();

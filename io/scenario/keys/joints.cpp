@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include "io/scenario/keys/keys.h"
 
 namespace physim::keys {
@@ -37,12 +35,6 @@ std::vector<Key> axis_keys() {
           {"spring", spring, "", "Acts along the coordinate"}};
 }
 
-void read_limits(const Value& limits, JointSpec& spec) {
-  const double low = limits.at(0).number(), high = limits.at(1).number();
-  if (low > high) limits.fail(fmt::format("the limits are reversed: {} is above {}", low, high));
-  spec.limits = {low, high};
-}
-
 MotorSpec read_motor(const Value& motor) {
   const bool holds_position = motor.has("position");
   return {holds_position, motor[holds_position ? "position" : "velocity"].over_time(),
@@ -57,7 +49,6 @@ void read_ends(const Value& joint, JointSpec& spec) {
   const Value bodies = joint["bodies"];
   spec.a = bodies.at(0).body_or_world();
   spec.b = bodies.at(1).body_or_world();
-  if (spec.a == spec.b) bodies.fail(fmt::format("a joint cannot join '{}' to itself", bodies.at(0).name()));
   spec.anchor_a = spec.anchor_b = joint["anchor"].optional_vector();
   if (const Value anchors = joint["anchors"]) {
     spec.anchor_a = anchors.at(0).vector();
@@ -98,7 +89,7 @@ JointSpec read_joint(const Value& joint) {
     spec.axis = joint["axes"].at(0).direction();
     spec.axis_b = joint["axes"].at(1).direction();
   }
-  if (joint.has("limits")) read_limits(joint["limits"], spec);
+  if (joint.has("limits")) spec.limits = {joint["limits"].at(0).number(), joint["limits"].at(1).number()};
   if (joint.has("motor")) spec.motor = read_motor(joint["motor"]);
   if (joint.has("spring")) spec.spring = read_spring(joint["spring"]);
   if (joint.has("length")) spec.length = joint["length"].number();
