@@ -55,7 +55,7 @@ void Constraints::list(World& world) {
   assert(&world == &world_);
   if (!world.model.joints.empty() && joints_listed_for_ != world.inert) list_joints(world);
   world.contact_search.list(world.state.contacts, world.inert, set.contacts, ghosts);
-  if (!keeps_starts && world.model.method.solver.writes_totals) return;
+  if (!keeps_starts && world.method->solver.writes_totals) return;
   if (keeps_starts) starts.resize(set.contacts.size());
   for_contacts([&](Contact& contact, const ContactLink& link, std::size_t index) {
     for (int i = 0; i < contact.count; ++i) contact.points[i].total = {};
@@ -65,7 +65,7 @@ void Constraints::list(World& world) {
 }
 
 void Constraints::clear_joint_totals() const {
-  if (!keeps_starts && world_.model.method.solver.writes_totals) return;
+  if (!keeps_starts && world_.method->solver.writes_totals) return;
   for_joints([](const Joint&, JointMemory& memory, std::size_t) {
     memory.total = {};
     memory.total_by_row = {};
@@ -105,7 +105,7 @@ void Constraints::find_speed_scale() {
 }
 
 SolveStats Constraints::solve(const Poses& poses, double span) {
-  const ResolvedMethod& method = world_.model.method;
+  const ResolvedMethod& method = *world_.method;
   if (!method.options.warm_start.value_or(false)) scale_warm_start(0);
   world_.clock.lap(Phase::listing);
   const SolveStats result = method.solver.solve(
@@ -134,7 +134,7 @@ double Constraints::set_warm_start_aside(bool without_friction) {
 
 SolveStats Constraints::solve_for_impulses() {
   constexpr double located_tolerance = 1e-10;  // an impact that is located to round-off deserves an impulse to match
-  const ResolvedMethod& method = world_.model.method;
+  const ResolvedMethod& method = *world_.method;
   SolverSettings options = method.options;
   if (options.tolerance && world_.model.locates_impacts())
     options.tolerance = std::min(*options.tolerance, located_tolerance);
@@ -144,7 +144,7 @@ SolveStats Constraints::solve_for_impulses() {
 
 SolveStats Constraints::solve_for_displacements() {
   constexpr double size_share = 1e-3;  // the tolerance is on this share of the least size, however slow the scene is
-  const ResolvedMethod& method = world_.model.method;
+  const ResolvedMethod& method = *world_.method;
   const double scale = size_share * set_warm_start_aside(true) / world_.model.dt;
   return method.solver.solve({set, world_.poses.inverse_masses, velocities, scale, true}, method.options, tools);
 }

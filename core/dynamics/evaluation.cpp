@@ -212,7 +212,7 @@ void Evaluation::commit(double weight, World& world, Constraints& listed) const 
   book(solved_,
        {.weight = weight,
         .duration = span_.length,
-        .normals_may_gain = model_.projects(),
+        .normals_may_gain = model_.method.projects(),
         .biases_undo_overlap = gap_rule().baumgarte > 0},
        listed, world);
 }

@@ -65,7 +65,7 @@ void project_positions(World& world, Constraints& constraints, const TimeSpan& s
   constexpr int max_passes = 4;
   const Model& model = world.model;
   const std::vector<Kinematics>& bodies = world.poses.kinematics;
-  const double tolerance = model.method.options.tolerance.value_or(0);  // with none, the finest
+  const double tolerance = world.method->options.tolerance.value_or(0);  // with none, the finest
   const double contact_share = tolerated_overlap(tolerance), joint_share = tolerated_opening(tolerance);
   for (int pass = 0; pass < max_passes; ++pass) {
     const double overlap = constraints.for_contacts([&](Contact& contact, const ContactLink& link, std::size_t index) {

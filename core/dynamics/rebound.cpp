@@ -155,11 +155,11 @@ void settle_velocities(World& world, Constraints& constraints, const TimeSpan& s
   const Model& model = world.model;
   const std::vector<Kinematics>& bodies = world.poses.kinematics;
   const std::span<const Vec3> pulls = settling.free_accelerations;
-  const bool projects = model.projects() && !settling.after_one_solve;
+  const bool projects = world.method->projects() && !settling.after_one_solve;
   if (!projects && pulls.empty()) return;
   const double closing = constraints.for_contacts([&](Contact& contact, const ContactLink& link, std::size_t index) {
     ContactStart& start = constraints.starts[index];
-    if (!model.projects()) follow_to_end(contact, &start, bodies[link.a], bodies[link.b], span.length);
+    if (!world.method->projects()) follow_to_end(contact, &start, bodies[link.a], bodies[link.b], span.length);
     const double speed = set_resting_biases(contact, start, bodies[link.a], bodies[link.b]);
     if (!pulls.empty()) add_rebound(contact, start, pulls[link.b] - pulls[link.a], model.rest_speed);
     return speed;
@@ -176,7 +176,7 @@ void settle_velocities(World& world, Constraints& constraints, const TimeSpan& s
       });
       finish_rebounds(world, constraints, settling, stopping, span.length);
     } else if (std::max(closing, opening) >
-               tolerances_left * *model.method.options.tolerance * constraints.speed_scale) {
+               tolerances_left * *world.method->options.tolerance * constraints.speed_scale) {
       apply_impulses(world, constraints, true);
     }
   }

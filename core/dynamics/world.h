@@ -60,6 +60,7 @@ struct World : Workspace {
 
   const Model& model;
   State state;
+  const ResolvedMethod* method = &model.method;  // of the span under way: the model's, or that of its last resort
   double step_start = 0;  // s, for messages: the state's own time moves on within a step
 };
 

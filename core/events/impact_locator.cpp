@@ -119,6 +119,7 @@ bool ImpactLocator::resolve_impacts(std::vector<Impact>& impacts) {
 double ImpactLocator::watch(double dt, std::span<const Impact> impacts) {
   constexpr int rattling_impacts = 3;  // a box that lands meets the floor with a corner, an edge and a face
   watches_ = false;
+  curves_.resize(constraints_.set.contacts.size() * max_manifold_points);
   // A point rests if it is too slow to bounce, and so near that it would land within a quarter of the step.
   const double creeping = std::max(least_impact_speed(), 0.5 * world_.model.rest_speed);
   for (std::size_t i = 0; i < constraints_.set.contacts.size(); ++i) {
@@ -138,6 +139,7 @@ double ImpactLocator::watch(double dt, std::span<const Impact> impacts) {
         start.watched = false;
       if (!start.watched) continue;
       watches_ = true;
+      curves_[i * max_manifold_points + k] = GapCurve(start.approach);
       link.block->points[k].impulse = {};
       if (start.approach < 0) dt = std::min(dt, (start.gap + passing_share * link.block->size) / -start.approach);
     }
@@ -145,37 +147,42 @@ double ImpactLocator::watch(double dt, std::span<const Impact> impacts) {
   return dt;
 }
 
-// The least gap of a watched point after the span dt, in units of the accuracy wanted. A point that starts on the
-// surface and leaves it has its gap divided by the time, so that its start does not count as its return. Points that
-// stay open are left out, so that the margin is a smooth function of dt.
-Margin ImpactLocator::least_gap(double dt, bool finds_culprits) {
-  if (finds_culprits) culprits_.assign(constraints_.set.contacts.size() * max_manifold_points, false);
+// The least gap of a watched point after a span of this length, in units of the accuracy wanted. A point that starts on
+// the surface and leaves it has its gap divided by the time, so that its start does not count as its return. Points that
+// have always stayed open are left out. With `is_rough`, a point has arrived if it overlaps only a little.
+Margin ImpactLocator::least_gap(double length, bool is_rough) {
   // m: a gap is known no better than the solves that moved the bodies
   const double solver_error =
-      (world_.model.projects() ? world_.state.solves.residual : 0) * constraints_.speed_scale * dt;
-  double least = infinity;
+      (world_.method->projects() ? world_.state.solves.residual : 0) * constraints_.speed_scale * length;
+  Margin least{infinity, infinity};
   for (std::size_t i = 0; i < constraints_.set.contacts.size(); ++i) {
     const ContactLink& link = constraints_.set.contacts[i];
     const Kinematics &a = world_.poses.kinematics[link.a], &b = world_.poses.kinematics[link.b];
     const ContactShape<double> shape = shape_at(contact_of(link), a, b);
+    const double slack = is_rough ? level_share * link.block->size : 0;
     for (int k = 0; k < link.block->count; ++k) {
       const ContactStart::Point& start = constraints_.starts[i].points[k];
       if (!start.watched) continue;
-      double gap = dt > 0 ? shape.gaps[k] : start.gap;
-      if (start.gap <= touching(link)) gap = world_.model.dt * (dt > 0 ? (gap - start.gap) / dt : start.approach);
+      const bool leaves = start.gap <= touching(link);
+      const double change = shape.gaps[k] - start.gap, gap = leaves ? change : shape.gaps[k];
+      GapCurve& curve = curves_[i * max_manifold_points + k];
+      curve.add(length, change / length);
+      curve.has_closed = curve.has_closed || gap < 0;
+      if (!curve.has_closed) continue;
       const double accuracy = std::max(located_share * link.block->size + round_off_at(b.center),
                                        gap > 0 ? std::min(solver_error, touching(link)) : solver_error);
-      auto is_culprit = culprits_[i * max_manifold_points + k];
-      if (finds_culprits) is_culprit = gap < 0;
-      if (is_culprit || gap < 0) least = std::min(least, gap / accuracy);
+      const double value = gap < 0 && gap >= -slack ? 0 : (leaves ? world_.model.dt / length : 1) * gap / accuracy;
+      least = {std::min(least.value, value),
+               std::min(*least.estimate, curve.time_to_close((leaves ? 0 : start.gap) + slack / 2))};
     }
   }
-  return {least};
+  return least;
 }
 
 double ImpactLocator::advance_to_impact(double dt, bool is_cut_short, std::span<const Impact> impacts) {
   constexpr double resolution = 1e-14;  // of the span: a few units in its last place
-  constexpr int max_tries = 20;  // a smooth gap needs under ten; the rest narrow a jump down to a few ten-thousandths
+  // A smooth gap needs no more than the first of these. One that jumps, as where contacts jam, has no order to keep.
+  constexpr int smooth_tries = 5, max_tries = 16;
   dt = watch(dt, impacts);
   if (watches_) start_ = world_.state;
   const auto advance = [&](double length) {
@@ -184,11 +191,12 @@ double ImpactLocator::advance_to_impact(double dt, bool is_cut_short, std::span<
   };
   advance(dt);
   if (!watches_) return dt;
-  const Margin at_end = least_gap(dt, true);
+  const Margin at_end = least_gap(dt, false);
   if (!at_end.is_past_event()) return dt;
-  return locate_event(world_, start_, {0, dt, least_gap(0), at_end, resolution * dt, max_tries}, [&](double length) {
+  int tries = 0;
+  return locate_event(world_, start_, {0, dt, {infinity}, at_end, resolution * dt, max_tries}, [&](double length) {
     advance(length);
-    return least_gap(length);
+    return least_gap(length, ++tries >= smooth_tries);
   });
 }
 

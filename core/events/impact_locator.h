@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/events/gap_curve.h"
 #include "core/events/impact.h"
 #include "core/events/locate.h"
 #include "core/schemes/scheme.h"
@@ -27,13 +28,13 @@ class ImpactLocator {
   void collide(std::optional<std::size_t> bouncing, std::vector<Impact>& impacts);
   double least_bounce_speed(const ContactLink& link, std::span<const Impact> impacts) const;
   double watch(double dt, std::span<const Impact> impacts);
-  Margin least_gap(double dt, bool finds_culprits = false);
+  Margin least_gap(double length, bool is_rough);
 
   World& world_;
   Constraints& constraints_;
   Scheme& scheme_;
   bool watches_ = false;
-  std::vector<bool> culprits_;  // by contact and point: it had closed at the end of the whole span
+  std::vector<GapCurve> curves_;  // by contact and point, for those that are watched
   State start_;
 };
 

@@ -6,7 +6,7 @@ namespace physim {
 
 // False position, after Anderson and Bjorck (1973): an end that stays twice has its margin scaled by the other's gain.
 // Where the margins give no point inside the bracket, as those of a condition never do, or keep falling on one side, it
-// bisects.
+// bisects. A margin's own estimate comes first, for as long as each moves the guess by under half of the move before.
 double locate_event(World& world, const State& start, Bracket bracket, const std::function<Margin(double)>& take) {
   auto& [early, late, at_early, at_late, resolution, max_tries] = bracket;
   assert(early < late && at_late.is_past_event());
@@ -14,10 +14,19 @@ double locate_event(World& world, const State& start, Bracket bracket, const std
     world.go_back(start);
     return take(length);
   };
+  std::optional<double> estimate = at_late.estimate;
+  double last_guess = late, longest_move = infinity;
   for (int tries = 0, last_side = 0, repeats = 0; tries < max_tries && late - early > resolution; ++tries) {
     double guess = early + (late - early) * at_early.value / (at_early.value - at_late.value);
     if (repeats >= 2 || !(guess > early && guess < late)) guess = (early + late) / 2;
+    if (estimate) {
+      const bool is_good = *estimate > early && *estimate < late && std::abs(*estimate - last_guess) < longest_move;
+      guess = is_good ? *estimate : (early + late) / 2;
+      longest_move = is_good && tries > 0 ? std::abs(guess - last_guess) / 2 : infinity;
+      last_guess = guess;
+    }
     const Margin margin = take_again(guess);
+    estimate = margin.estimate;
     if (margin.is_at_event()) return guess;
     const bool is_early = margin.value > 0;
     const int side = is_early ? 1 : -1;

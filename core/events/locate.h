@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <functional>
+#include <optional>
 
 #include "core/dynamics/world.h"
 
@@ -12,6 +13,7 @@ namespace physim {
 // How far an event still is, in units of the accuracy that is wanted: positive before it and negative after.
 struct Margin {
   double value = 0;
+  std::optional<double> estimate;  // of the length at which it happens, from one who knows more than these values tell
 
   // Of a condition that is only true or false.
   static Margin of_condition(bool has_happened) { return {has_happened ? -infinity : infinity}; }

@@ -62,7 +62,7 @@ class ModelBuilder {
     Colliders& colliders = model_.colliders;
     colliders.settings = scene_.collision;
     colliders.dt = scene_.dt;
-    colliders.substeps = model_.method.options.substeps.value_or(1);
+    colliders.substeps = model_.method.substeps();
     colliders.drop = scene_.dt * scene_.dt * scene_.gravity;
     colliders.fall = gravity * scene_.dt * scene_.dt;
     colliders.reuse_share = reuse_share();
@@ -80,7 +80,7 @@ class ModelBuilder {
   // A manifold that is followed errs by about the square of this share, which must stay below the method's own error.
   double reuse_share() const {
     constexpr double above_first_order = 1e-10, to_a_tolerance = 2e-3, with_fixed_sweeps = 1e-2;
-    return model_.method.order > 1 ? above_first_order : model_.projects() ? to_a_tolerance : with_fixed_sweeps;
+    return model_.method.order > 1 ? above_first_order : model_.method.projects() ? to_a_tolerance : with_fixed_sweeps;
   }
 
   const Shape* shape_of(const BodySpec& spec) {
@@ -191,7 +191,7 @@ class ModelBuilder {
       centers.push_back(body.center_of_mass);
     }
     const ForceSetup setup{scene_.bodies,     masses,         centers,
-                           poses_.kinematics, scene_.gravity, scene_.dt / model_.method.options.substeps.value_or(1),
+                           poses_.kinematics, scene_.gravity, scene_.dt / model_.method.substeps(),
                            scene_.air};
     for (std::size_t i = 0; i < scene_.forces.size(); ++i) {
       add_element(below("forces", i, [&] { return make_force(scene_.forces[i], setup); }));

@@ -24,6 +24,10 @@ struct ResolvedMethod {
   int order = 1;
   Solver solver;
   SolverSettings options;  // with every one that the solver uses
+
+  // Whether errors are removed by projection after the step, and not by a bias within it.
+  bool projects() const { return options.tolerance.has_value(); }
+  int substeps() const { return options.substeps.value_or(1); }
 };
 
 // All that stays the same through a run.
@@ -49,8 +53,6 @@ struct Model {
   std::vector<int> restless;
 
   int body_count() const { return static_cast<int>(bodies.size()) - 1; }
-  // Whether errors are removed by projection after the step, and not by a bias within it.
-  bool projects() const { return method.options.tolerance.has_value(); }
   bool locates_impacts() const { return colliders.settings.impacts == ImpactHandling::locate; }
 };
 

@@ -44,9 +44,9 @@ class Closure {
   }
 
   // m: an opening that needs no correction, being below what the projection after the span would correct.
-  static double tolerated_opening(const Model& model, double size, const Vec3& position) {
+  static double tolerated_opening(const World& world, double size, const Vec3& position) {
     constexpr double tighter = 1e-2, round_off = 1e-14;
-    return std::max(tighter * *model.method.options.tolerance, round_off) * size + round_off_at(position);
+    return std::max(tighter * *world.method->options.tolerance, round_off) * size + round_off_at(position);
   }
 
   // The rows of a joint at other poses. They last until this thread's next call.

@@ -31,7 +31,7 @@ class ImpulseScheme : public Scheme {
   };
 
   GapRule gap_rule(const TimeSpan& span) const {
-    return {span.length, model_.dt, model_.method.options.baumgarte.value_or(0)};
+    return {span.length, model_.dt, world_.method->options.baumgarte.value_or(0)};
   }
 
   // Kinematic bodies meet the others at their final velocities.
@@ -41,7 +41,7 @@ class ImpulseScheme : public Scheme {
   }
 
   void project(const TimeSpan& span, std::span<const Vec3> free_accelerations) override {
-    if (model_.projects()) project_positions(world_, constraints_, span);
+    if (world_.method->projects()) project_positions(world_, constraints_, span);
     settle_velocities(world_, constraints_, span, {free_accelerations, true});
   }
 };

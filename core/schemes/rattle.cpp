@@ -20,7 +20,7 @@ class Rattle final : public StagedScheme {
     const double h = span.length;
     evaluation_.evaluate_start(span, rates_);
     kick_and_drift(h);
-    if (!constraints_.set.joints.empty() && model_.projects() && h >= shortest_share * model_.dt) {
+    if (!constraints_.set.joints.empty() && model_.method.projects() && h >= shortest_share * model_.dt) {
       closure_.iterate(
           evaluation_.constraints().set, 0, [&] { return add_closing_biases(h); },
           [&] { return correct_first_kick(h); });
@@ -62,7 +62,7 @@ class Rattle final : public StagedScheme {
         memory.bias[i] += 2 * rows[i].error / h;
         gap = std::max(gap, std::abs(rows[i].error) * joint.unit_of(i));
       }
-      return gap > Closure::tolerated_opening(model_, joint.size, end_.kinematics[joint.b].center) ? gap : 0;
+      return gap > Closure::tolerated_opening(world_, joint.size, end_.kinematics[joint.b].center) ? gap : 0;
     });
   }
 

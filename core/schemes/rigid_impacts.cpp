@@ -37,6 +37,11 @@ bool RigidImpacts::expects_impact(double duration) const {
   return constraints_.for_contacts(at_contact) > 0 || constraints_.for_joints(at_limit) > 0;
 }
 
+void RigidImpacts::strike(const TimeSpan& span, double look_ahead) {
+  slow_to_gaps(world_, constraints_, span, look_ahead);
+  world_.state.ledger.work[WorkSource::impact] += std::min(mechanisms_.work_of_struck(world_, constraints_, {}), 0.0);
+}
+
 bool RigidImpacts::meet(const TimeSpan& span, double look_ahead) {
   if (!expects_impact(span.length + look_ahead)) return false;
   constraints_.for_contacts([](Contact& contact, const ContactLink&, std::size_t) {
@@ -46,8 +51,7 @@ bool RigidImpacts::meet(const TimeSpan& span, double look_ahead) {
     memory.total = {};
     memory.total_by_row = {};
   });
-  slow_to_gaps(world_, constraints_, span, look_ahead);
-  world_.state.ledger.work[WorkSource::impact] += std::min(mechanisms_.work_of_struck(world_, constraints_, {}), 0.0);
+  strike(span, look_ahead);
   contact_totals_.resize(constraints_.set.contacts.size());
   joint_totals_.resize(constraints_.set.joints.size());
   constraints_.for_contacts([&](const Contact& contact, const ContactLink&, std::size_t index) {

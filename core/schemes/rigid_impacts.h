@@ -14,6 +14,8 @@ class RigidImpacts {
   // If such an impact would fall within the span or `look_ahead` seconds after it, this slows every approach to what
   // just arrives by then, and returns true.
   bool meet(const TimeSpan& span, double look_ahead);
+  // That impulse alone, which adds to the totals.
+  void strike(const TimeSpan& span, double look_ahead);
   // The substeps overwrite the totals. This adds those of the last `meet` to them again.
   void add_to_totals() const;
 

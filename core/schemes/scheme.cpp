@@ -27,11 +27,12 @@ void Scheme::advance(double length, bool rebound, bool is_cut_short) {
   constexpr double most_scaling = 10;
   assert(length > 0 && length <= model_.dt);
   const TimeSpan span{world_.state.time, length, is_cut_short};
-  const bool is_short = length != model_.dt;
+  // Between spans, the warm start holds the impulses of one step of the model's own method, or of one substep.
+  const double scaling = length / model_.dt * (1.0 * model_.method.substeps() / world_.method->substeps());
   rebound = rebound && model_.has_restitution && !constraints_.set.contacts.empty();
   if (rebound) find_free_accelerations();
-  if (is_short) constraints_.scale_warm_start(length / model_.dt);
-  if (model_.projects() && !constraints_.set.contacts.empty()) self_stress_.release(constraints_);
+  if (scaling != 1) constraints_.scale_warm_start(scaling);
+  if (world_.method->projects() && !constraints_.set.contacts.empty()) self_stress_.release(constraints_);
   ++world_.state.evaluations;  // at the span's start; a scheme counts its later ones
   move(span);
   update_poses(span);
@@ -41,7 +42,7 @@ void Scheme::advance(double length, bool rebound, bool is_cut_short) {
     count_turns(joint, world_.poses, span.length, memory);
   });
   project(span, rebound ? free_accelerations_ : std::span<const Vec3>{});
-  if (is_short) constraints_.scale_warm_start(std::min(model_.dt / length, most_scaling));
+  if (scaling != 1) constraints_.scale_warm_start(std::min(1 / scaling, most_scaling));
 }
 
 // A jointed body does not follow the applied forces freely, so its rebound is given no credit for them.

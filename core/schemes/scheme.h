@@ -16,6 +16,12 @@ class Scheme {
   // From the state, whose loads must be up to date, and are stale afterwards. With `rebound`, what arrives in this span
   // bounces at its end.
   void advance(double length, bool rebound, bool is_cut_short = false);
+  // Before the last resort takes a span from a state that this scheme left, with the world's method already that one's.
+  virtual void hand_over(const TimeSpan& /*span*/) {}
+  // After a step that the last resort took. Makes the blocks ready for this scheme again, and returns whether its
+  // constraints would hold under the loads that were found.
+  virtual bool take_over() { return true; }
+
   // The list on which a span's forces are solved, for the profile.
   virtual const Constraints& main_solve() const { return constraints_; }
 

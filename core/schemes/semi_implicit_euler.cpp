@@ -51,7 +51,7 @@ class SemiImplicitEuler final : public ImpulseScheme {
 
   void add_impulses(const TimeSpan& span) {
     const GapRule gaps = gap_rule(span);
-    const bool follows_chords = model_.projects() && !span.is_cut_short;
+    const bool follows_chords = world_.method->projects() && !span.is_cut_short;
     constraints_.find_speed_scale();
     if (follows_chords) free_ = constraints_.velocities;
     constraints_.for_contacts([&](Contact& contact, const ContactLink&, std::size_t index) {
@@ -61,7 +61,7 @@ class SemiImplicitEuler final : public ImpulseScheme {
     constraints_.for_joints([&](const Joint& joint, JointMemory& memory, std::size_t index) {
       const JointReading& reading = start_errors_[index] = read_rows(joint, memory, world_.poses);
       Law law{{span, gaps}};
-      if (model_.projects()) law.offsets = chord_offsets(joint, memory, reading, span);
+      if (world_.method->projects()) law.offsets = chord_offsets(joint, memory, reading, span);
       set_joint_biases(joint, memory, reading, reading, law);
     });
     const bool has_turning_contacts = follows_chords && find_turning_contacts(span.length);
@@ -118,7 +118,7 @@ class SemiImplicitEuler final : public ImpulseScheme {
       const double bulge = squared_turn(link.a, link.b, dt) * reach;
       const bool was_pushing = std::any_of(contact.points, contact.points + contact.count,
                                            [](const BlockPoint& point) { return point.impulse.x > 0; });
-      turns_[index] = was_pushing && !contact.predicted && bulge > Closure::tolerated_opening(model_, contact.size, {});
+      turns_[index] = was_pushing && !contact.predicted && bulge > Closure::tolerated_opening(world_, contact.size, {});
       return turns_[index] != 0 ? 1.0 : 0.0;
     }) > 0;
   }
@@ -158,7 +158,7 @@ class SemiImplicitEuler final : public ImpulseScheme {
         if (point.impulse.x > 0) change = std::max(change, length(bias - point.bias) * gaps.span);
         point.bias = bias;
       }
-      return change > Closure::tolerated_opening(model_, contact.size, end_.kinematics[link.b].center) ? change : 0;
+      return change > Closure::tolerated_opening(world_, contact.size, end_.kinematics[link.b].center) ? change : 0;
     });
   }
 
@@ -173,7 +173,7 @@ class SemiImplicitEuler final : public ImpulseScheme {
         memory.bias[i] += opening / dt;
         gap = std::max(gap, std::abs(opening) * joint.unit_of(i));
       }
-      return gap > Closure::tolerated_opening(model_, joint.size, end_.kinematics[joint.b].center) ? gap : 0;
+      return gap > Closure::tolerated_opening(world_, joint.size, end_.kinematics[joint.b].center) ? gap : 0;
     });
   }
 

@@ -5,6 +5,7 @@
 #include "core/dynamics/joint_biases.h"
 #include "core/schemes/impulse_scheme.h"
 #include "core/schemes/rigid_impacts.h"
+#include "core/schemes/sag.h"
 #include "core/schemes/taut_links.h"
 
 namespace physim {
@@ -32,6 +33,20 @@ class SoftStep final : public ImpulseScheme {
         mechanisms_(model_),
         taut_links_(model_),
         impacts_(world, constraints, mechanisms_) {}
+
+  // The springs' stretch and its rate are this scheme's errors, which the guard must not lay at the last resort's door.
+  void hand_over(const TimeSpan& span) override {
+    if (constraints_.empty()) return;
+    project_positions(world_, constraints_, {span.start, 0});
+    world_.update_loads();
+    constraints_.find_speed_scale();
+    if (!constraints_.set.joints.empty()) impacts_.strike(span, 0);
+  }
+
+  bool take_over() override {
+    clear_joint_biases();
+    return bears_loads(world_, constraints_, substep_data(model_.dt, model_.dt, substeps_));
+  }
 
  private:
   struct Law : SpanLaw {
@@ -68,11 +83,14 @@ class SoftStep final : public ImpulseScheme {
   void project(const TimeSpan& span, std::span<const Vec3> free_accelerations) override {
     if (world_.state.step_count == 0 && has_jointed_overlap()) {
       project_positions(world_, constraints_, span);
-      set_joint_impulse_biases(world_, constraints_, 0);  // the substeps expect no bias on a plain joint
+      clear_joint_biases();
     }
     // Only one substep's free acceleration came on top of an approach, so the ledger needs no amends for it.
     settle_velocities(world_, constraints_, span, {free_accelerations, false});
   }
+
+  // The substeps expect none on a plain joint.
+  void clear_joint_biases() { set_joint_impulse_biases(world_, constraints_, 0); }
 
   // The substeps lift each body out of an overlap by itself, which would stretch its joints like a catapult. So a
   // mechanism that starts in overlap is moved out whole.
@@ -106,12 +124,16 @@ class SoftStep final : public ImpulseScheme {
     world_.clock.lap(Phase::solving);
   }
 
-  // Soft contacts and joints hand energy to one another, so only the sum of their work is held to be a loss.
+  // Soft contacts and joints hand energy to one another, so only the sum of their work is held to be a loss. What
+  // they give back was booked as lost when they took it. It is drift until they take it again, and is not booked twice.
   void book_substeps(double duration) {
     double& impact = world_.state.ledger.work[WorkSource::impact];
     const double before = std::exchange(impact, 0);
     book(constraints_, {.duration = duration, .from_totals = true, .normals_may_gain = true}, constraints_, world_);
-    impact = before + std::min(impact + mechanisms_.work_of_struck(world_, constraints_, displacements_), 0.0);
+    double& given_back = world_.state.given_back;
+    given_back += impact + mechanisms_.work_of_struck(world_, constraints_, displacements_);
+    impact = before + std::min(given_back, 0.0);
+    given_back = std::max(given_back, 0.0);
   }
 
   // The substeps stabilise a plain joint by themselves.

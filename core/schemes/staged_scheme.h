@@ -42,7 +42,7 @@ class StagedScheme : public Scheme {
   }
 
   void project(const TimeSpan& span, std::span<const Vec3> free_accelerations) final {
-    if (model_.projects()) project_positions(world_, constraints_, span);
+    if (model_.method.projects()) project_positions(world_, constraints_, span);
     settle_velocities(world_, constraints_, span, {free_accelerations});
   }
 };

@@ -156,8 +156,10 @@ ChosenMethod choose_method(const Scene& scene) {
   const Integrator& integrator = *integrators.at(static_cast<std::size_t>(scene.integrator.type));
   const SolverChoice& choice = choice_of(scene.solver.type);
   const ResolvedMethod method{integrator.order, choice.solver, resolve_solver(scene)};
-  if (choice.own_scheme != nullptr) return {method, *choice.own_scheme, *choice.own_scheme, integrator.stability};
-  return {method, integrator.make, semi_implicit_euler_integrator.make, integrator.stability};
+  const MakeScheme by_impulses = semi_implicit_euler_integrator.make;
+  if (choice.own_scheme == nullptr) return {method, integrator.make, method, by_impulses, integrator.stability};
+  const SolverChoice& rigid = choice_of(SolverType::pgs);
+  return {method, *choice.own_scheme, {1, rigid.solver, rigid.at_first_order}, by_impulses, integrator.stability};
 }
 
 }  // namespace physim

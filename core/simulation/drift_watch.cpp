@@ -55,7 +55,7 @@ DriftWatch::DriftWatch(World& world, double overlap)
   const double gravity = length(model.gravity);
   // Without projection, a stack of 15 layers sinks by just over a step's fall, which must stay below doubtful_drift.
   constexpr double falls_without_projection = 16;
-  const double falls = model.projects() ? 1 : falls_without_projection;
+  const double falls = model.method.projects() ? 1 : falls_without_projection;
   least_in_play_ = unseen_share * std::abs(start_.potential);
   for (const int i : model.dynamic) {
     // A step cannot resolve a height below its own fall, and undoing an overlap lifts a body by no fault of the method.

@@ -50,12 +50,14 @@ Simulation::Engine::Engine(const Scene& scene, const RunOptions& options, const 
       channels(model.channels.size()),
       stability(chosen.stability),
       constraints_(world),
+      last_resort_method_(chosen.last_resort),
       scheme_(chosen.make_scheme(world, constraints_)),
       last_resort_(chosen.make_last_resort(world, constraints_)),
       locator_(world, constraints_, *scheme_),
       sleep_(world, constraints_),
       log_(world, constraints_),
       guard_(world, constraints_),
+      strain_(world),
       mean_loads_(world, constraints_) {
   for (const Channel& channel : model.channels) channel_names.push_back({channel.owner, channel.name, channel.units});
   if (const int joint = project_start(world, constraints_); joint >= 0) {
@@ -70,6 +72,7 @@ Simulation::Engine::Engine(const Scene& scene, const RunOptions& options, const 
   }
   world.state.ledger.initial_total = world.state.ledger.total();
   world.state.overlap = world.find_contacts();
+  world.state.strain = strain_.measure(world.state.overlap, 0);
   watch.emplace(world, world.state.overlap);
   world.clock.seconds = {};
 }
@@ -99,21 +102,24 @@ void Simulation::Engine::step(const StepRequest& request) {
 void Simulation::Engine::take_step(double fraction, bool logs_contacts) {
   constexpr std::array<Attempt, 3> retakes{{{2}, {4, true}, {16, true}}};
   const std::uint64_t step = world.state.step_count;
-  std::optional<double> fault = attempt_step(fraction, logs_contacts, {});
-  if (!fault) return;
-  return_to(step);
-  history_.keep(world.state, report);
-  Attempt best;
-  double least = *fault;
-  for (const Attempt& attempt : retakes) {
-    fault = attempt_step(fraction, true, attempt);
-    if (!fault) break;
-    if (*fault <= least) best = attempt;
-    least = std::min(least, *fault);
+  Attempt best{.by_last_resort = world.state.needs_last_resort};
+  std::optional<double> fault = attempt_step(fraction, logs_contacts || best.by_last_resort, best);
+  if (!fault && !best.by_last_resort) return;
+  if (fault) {
     return_to(step);
+    history_.keep(world.state, report);
+    double least = *fault;
+    for (const Attempt& attempt : retakes) {
+      if (world.state.needs_last_resort && !attempt.by_last_resort) continue;
+      fault = attempt_step(fraction, true, attempt);
+      if (!fault) break;
+      if (*fault <= least) best = attempt;
+      least = std::min(least, *fault);
+      return_to(step);
+    }
+    best.is_final = true;
+    if (fault) attempt_step(fraction, true, best);
   }
-  best.is_final = true;
-  if (fault) attempt_step(fraction, true, best);
   report.retaken = true;
   ++world.state.retaken_steps;
 }
@@ -128,6 +134,7 @@ std::optional<double> Simulation::Engine::attempt_step(double fraction, bool log
   report.impacts.clear();
   report.impact_limit_reached = report.retaken = report.stopped = false;
   world.step_start = state.time;
+  world.method = attempt.by_last_resort ? &last_resort_method_ : &model.method;
   state.solves = {};
   log_.start_step();
   sleep_.start_step();
@@ -136,6 +143,7 @@ std::optional<double> Simulation::Engine::attempt_step(double fraction, bool log
   prepare(dt);
   watch->start_step(constraints_);
   mean_loads_.start_step(dt);
+  if (attempt.by_last_resort && !state.needs_last_resort) scheme_->hand_over({state.time, dt / attempt.pieces});
   guard_.start_step();
   try {
     advance(dt, logs_contacts, attempt);
@@ -149,6 +157,7 @@ std::optional<double> Simulation::Engine::attempt_step(double fraction, bool log
   const std::optional<double> fault = guard_.find_fault(dt, model.method.order > 1 && !attempt.by_last_resort);
   if (fault && !attempt.is_final) return fault;
   mean_loads_.finish_step();
+  state.needs_last_resort = attempt.by_last_resort && !scheme_->take_over() && strain_.is_judged();
   leave_gain_as_drift(work_before, state.ledger.work);
   if (logs_contacts) log_.write(report.contacts);
   report.max_joint_error = constraints_.for_joints(
@@ -156,8 +165,10 @@ std::optional<double> Simulation::Engine::attempt_step(double fraction, bool log
   watch->follow_paths(end);
   world.clock.lap(Phase::ledger);
   report.max_penetration = world.moving.empty() ? 0 : world.find_contacts();
-  if (!attempt.is_final && guard_.finds_lost_contact(report.max_penetration)) return 0;
+  const double strain = strain_.measure(report.max_penetration, report.max_joint_error);
+  if (!attempt.is_final && guard_.is_watching() && strain_.objects(strain, report.max_penetration)) return 0;
   state.overlap = report.max_penetration;
+  state.strain = strain;
   sleep_.put_rested_to_sleep(dt);
   measure_energy();
 

@@ -7,6 +7,7 @@
 #include "core/simulation/mean_loads.h"
 #include "core/simulation/methods.h"
 #include "core/simulation/sleep.h"
+#include "core/simulation/strain.h"
 #include "core/simulation/watch.h"
 
 namespace physim {
@@ -53,12 +54,14 @@ class Simulation::Engine {
   void count_work();
 
   Constraints constraints_;
+  const ResolvedMethod last_resort_method_;
   std::unique_ptr<Scheme> scheme_, last_resort_;
   ImpactLocator locator_;
   Sleep sleep_;
   ContactLog log_;
   History history_;
   Guard guard_;
+  Strain strain_;
   MeanLoads mean_loads_;
 };
 

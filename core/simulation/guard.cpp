@@ -20,12 +20,6 @@ double kinetic_energy(const World& world, int body) {
 
 }  // namespace
 
-Guard::Guard(const World& world, const Constraints& constraints) : world_(world), constraints_(constraints) {
-  for (const Collider& collider : world.model.colliders.all) {
-    if (collider.dynamic) thinnest_ = std::min(thinnest_, collider.thickness);
-  }
-}
-
 void Guard::start_step() {
   const Model& model = world_.model;
   if (model.method.options.baumgarte.value_or(0) > 0) return;  // that bias puts energy in on purpose
@@ -160,20 +154,6 @@ std::optional<double> Guard::find_fault(double dt, bool took_stages) {
     if (!(made <= 0) || is_unexplained) fault = fault.value_or(0) + (std::isnan(made) ? infinity : std::max(made, 0.0));
   }
   return fault;
-}
-
-bool Guard::finds_lost_contact(double overlap) const {
-  constexpr double deep_share = 0.3;  // of the thinner body: from a half on, the nearest way out may be the far side
-  const double growth = overlap - world_.state.overlap;
-  if (!is_watching_ || !world_.model.colliders.settings.continuous || growth <= deep_share * thinnest_) return false;
-  const auto is_lost = [&](const NearPair& pair) {
-    for (int i = 0; pair.near_points > 0 && !pair.ghost && i < pair.contacts->count; ++i) {
-      const Contact& contact = (*pair.contacts)[i];
-      if (-contact.least_gap() - world_.state.overlap > deep_share * contact.size) return true;
-    }
-    return false;
-  };
-  return std::ranges::any_of(world_.state.contacts.pairs(), is_lost);
 }
 
 }  // namespace physim

@@ -9,7 +9,7 @@ namespace physim {
 // have put in, so an integrator's own error on those is not judged, and stays in the drift to be seen.
 class Guard {
  public:
-  Guard(const World& world, const Constraints& constraints);
+  Guard(const World& world, const Constraints& constraints) : world_(world), constraints_(constraints) {}
 
   // With the step's constraints listed, and before anything moves.
   void start_step();
@@ -18,10 +18,6 @@ class Guard {
   // At the step's end. Objects if any island has more energy than it can have come by, or, after the stages of a method
   // above first order, an energy that their work does not explain. The answer is then the energy made, in J.
   std::optional<double> find_fault(double dt, bool took_stages);
-
-  // After the search for the next step's contacts, which found this overlap. Whether the step drove a body deep into
-  // another, as it can when an impact within it throws a light body further than was looked ahead.
-  bool finds_lost_contact(double overlap) const;
 
   bool is_watching() const { return is_watching_; }
 
@@ -49,7 +45,6 @@ class Guard {
 
   const World& world_;
   const Constraints& constraints_;
-  double thinnest_ = infinity;  // m: of any dynamic collider
   bool is_watching_ = false;
   std::vector<Account> accounts_;  // by body
   std::vector<Wrench> start_loads_;

@@ -7,7 +7,9 @@ namespace physim {
 struct ChosenMethod {
   ResolvedMethod method;
   MakeScheme make_scheme = nullptr;
-  MakeScheme make_last_resort = nullptr;  // a first-order impulse scheme, for a step that nothing else takes soundly
+  // A first-order impulse scheme with rigid constraints, for a step that nothing else takes soundly.
+  ResolvedMethod last_resort;
+  MakeScheme make_last_resort = nullptr;
   Stability stability;
 };
 

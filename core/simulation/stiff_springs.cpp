@@ -159,7 +159,7 @@ class SpringSurvey {
   // Explicit Euler and the midpoint rule gain a little on any undamped spring, which is drift and no blow-up.
   bool is_stable(const TestOscillator& oscillator, double dt) const {
     constexpr double tolerated_growth = 1.01;  // a step, which doubles the energy in 35
-    const double h = dt / model_.method.options.substeps.value_or(1);
+    const double h = dt / model_.method.substeps();
     return stability_.growth({oscillator.stiffness * h * h, oscillator.damping * h}) <= tolerated_growth;
   }
 

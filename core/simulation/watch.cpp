@@ -1,5 +1,7 @@
 #include "core/simulation/watch.h"
 
+#include "core/dynamics/constraint_errors.h"
+
 #include <algorithm>
 
 #include "core/geometry/assembly.h"
@@ -12,23 +14,7 @@ constexpr double penetration_share = 0.5;     // beyond this, the nearest way ou
 constexpr double starting_share = 0.1;        // more than a position that was typed to few digits is off by
 constexpr double mesh_crossing_share = 0.05;  // a body that has slowly crossed a mesh is still deeper in it than this
 
-// A twentieth of the smaller body's size is a gap that the eye sees. Point masses have only the joint's own size.
-double allowed_opening(const Joint& joint, const Model& model) {
-  constexpr double opening_share = 0.05;
-  if (!joint.is_hard()) return infinity;
-  double size = infinity;
-  for (const int i : {joint.a, joint.b}) {
-    const Body& body = model.bodies[i];
-    if (body.is_dynamic()) size = std::min(size, body.radius > 0 ? 2 * body.radius : joint.size);
-  }
-  return opening_share * size;
-}
-
-double overlap_of(const NearPair& pair) {
-  double depth = 0;
-  for (int i = 0; i < pair.contacts->count; ++i) depth = std::max(depth, -(*pair.contacts)[i].least_gap());
-  return depth;
-}
+constexpr double opening_share = 0.05;  // of the smaller body's size: a gap that the eye sees
 
 }  // namespace
 
@@ -42,7 +28,7 @@ Watch::Watch(World& world, double overlap)
     has_triangles_[i] = true;
   }
   for (const Joint& joint : model_.joints)
-    least_opening_ = std::min(least_opening_, allowed_openings_.emplace_back(allowed_opening(joint, model_)));
+    least_opening_ = std::min(least_opening_, allowed_openings_.emplace_back(opening_share * smaller_size(joint, model_)));
   starting_overlap_ = find_overlap(ConcernKind::overlap, starting_share, overlap);
 }
 

@@ -14,25 +14,25 @@ SoftCoefficients soften(double frequency, double damping_ratio, double h) {
   return {omega / sum, 1 / (1 + turn * sum), omega * turn};
 }
 
+}  // namespace
+
 // Contacts are heavily overdamped, so that they push without ringing. Between two moving bodies they are softer, since
 // one sweep couples a body's contacts only weakly. A quarter cycle is the stiffest spring that a substep resolves.
 // Cycles are counted per substep of a whole step: so the method behaves alike at every scale, and a shorter span meets
 // the same springs.
-SubstepData substep_data(const SubstepProblem& steps, int substeps) {
+SubstepData substep_data(double span, double dt, int substeps) {
   constexpr double moving_cycles = 0.15, stiffest_cycles = 0.25, contact_damping = 10, joint_damping = 2;
   constexpr double push_per_substep = 0.025;  // of a contact's size
   constexpr double lift_per_step = 0.25;      // of an overlap: about what the springs would undo in four substeps
-  const double h = steps.span / substeps, per_second = substeps / steps.dt;
-  return {.span = steps.span,
+  const double h = span / substeps, per_second = substeps / dt;
+  return {.span = span,
           .inverse_h = 1 / h,
           .push_rate = push_per_substep * per_second,
-          .lift_share = lift_per_step * steps.span / steps.dt,
+          .lift_share = lift_per_step * span / dt,
           .contact = soften(moving_cycles * per_second, contact_damping, h),
           .static_contact = soften(stiffest_cycles * per_second, contact_damping, h),
           .joint = soften(stiffest_cycles * per_second, joint_damping, h)};
 }
-
-}  // namespace
 
 // No later substep mends what an impact leaves undone. So where the sweeps crawl, as they do through a light body or a
 // chain of joints, Newton steps finish the island.
@@ -71,7 +71,7 @@ SolveStats solve_soft_step(const SolveProblem& problem, const SubstepProblem& st
   const std::span<Twist> velocities = problem.velocities;
   std::vector<Twist>& previous = tools.previous_velocities;
   previous.resize(velocities.size());
-  SubstepData data = substep_data(steps, *settings.substeps);
+  SubstepData data = substep_data(steps.span, steps.dt, *settings.substeps);
   data.displacements = steps.displacements.data();
   data.previous = previous.data();
   Sweeper& sweeper = tools.sweeper;

@@ -79,6 +79,7 @@ struct SubstepProblem {
   std::function<void(int substep)> update_kicks;  // empty if they stay the same
 };
 
+SubstepData substep_data(double span, double dt, int substeps);
 SolveStats solve_soft_step(const SolveProblem& problem, const SubstepProblem& steps, const SolverSettings& settings,
                            SolverTools& tools);
 

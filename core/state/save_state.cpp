@@ -20,6 +20,9 @@ void whole_state_fields(Table& table, Of& state) {
   table.field("time", state.time);
   table.field("last_step", state.last_step);
   table.later_field("overlap", state.overlap);
+  table.later_field("given_back", state.given_back);
+  table.later_field("strain", state.strain);
+  table.later_field("needs_last_resort", state.needs_last_resort);
   table.field("matrices", state.motion.matrices);
   table.field("variables", state.motion.variables);
   table.field("initial_energy", state.ledger.initial_total);

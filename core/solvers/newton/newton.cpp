@@ -13,6 +13,10 @@ namespace {
 
 // Penalty ratios. Soft ones find the active set in few steps, and stiff ones then converge in few.
 constexpr double softest_ratio = 1, guessed_ratio = 1e3, guessing_ratio = 1e4, stiffest_ratio = 1e7;
+// While points slide, stiffer penalties than this shift the load between redundant points so abruptly that the friction
+// radii never settle. They are tried only after so many updates.
+constexpr double sliding_ratio = 1e3;
+constexpr int sliding_updates = 50;
 constexpr double most_condition = 1e12;  // of the Hessian: what a double can still factorise
 // Of the speed scale: an error that is left when nothing moves any more is the rows' own disagreement.
 constexpr double least_squares_share = 1e-4;
@@ -64,7 +68,7 @@ class Newton : PenalisedIsland {
   int iterate(const NewtonOptions& options, const RowAccuracy& accuracy, double scale, double& best) {
     if (best <= threshold(options, scale)) return 0;
     constexpr int settled_stalls = 2, max_stalls = 8;  // steps in which nothing moved
-    constexpr double balanced_share = 0.1;  // of the multipliers' change: a finer minimum would be thrown away
+    constexpr double balanced_share = 0.03;  // of the multipliers' change: a finer minimum would be thrown away
     constexpr double fast_gain = 1e-3;      // an update that gains less than this calls for stiffer penalties
     constexpr int patience = 6;  // steps that do not halve an error within the rows' disagreement: nothing else is left
     constexpr int plain_updates = 3;  // before the friction radii are extrapolated
@@ -81,8 +85,9 @@ class Newton : PenalisedIsland {
       const double imbalance = find_gradient(), violation = complementarity_error(), limit = threshold(options, scale);
       const double error = std::max(imbalance, violation);
       if (!(error < infinity)) return step;
+      const bool is_stiffest = ratio == stiffest || (ratio >= sliding_ratio && updates < sliding_updates && any_slides());
       // Redundant rows may ask for slightly different things. The velocities are then the least-squares answer.
-      stalls = moved <= limit && imbalance <= limit && ratio == stiffest ? stalls + 1 : 0;
+      stalls = moved <= limit && imbalance <= limit && is_stiffest ? stalls + 1 : 0;
       if (error < gained_to / 2) {
         gained_to = error;
         last_gain = step;
@@ -96,7 +101,7 @@ class Newton : PenalisedIsland {
       if (best <= limit || stalls >= max_stalls) return step;
       if (best <= accuracy.disagreement && step - last_gain >= patience) return step;
       if (imbalance > std::max(limit, balanced_share * multiplier_change())) continue;
-      if (error > fast_gain * last_error && ratio < stiffest) set_penalties(ratio = std::min(stiffest, 10 * ratio));
+      if (error > fast_gain * last_error && !is_stiffest) set_penalties(ratio = std::min(stiffest, 10 * ratio));
       last_error = error;
       update_multipliers(++updates > plain_updates);
     }
@@ -141,6 +146,12 @@ class Newton : PenalisedIsland {
     return false;
   }
 
+  bool slides(const ImpulseSet& set) const { return work_[set.first].weight < work_[set.first].penalty; }
+  bool any_slides() const {
+    return std::ranges::any_of(problem_.sets,
+                               [this](const ImpulseSet& set) { return set.friction && set.upper > 0 && slides(set); });
+  }
+
   void keep_as_best(double& best, double error) {
     best = error;
     best_z_ = z_;
@@ -176,18 +187,17 @@ class Newton : PenalisedIsland {
       const ImpulseSet& set = problem_.sets[i];
       if (!set.friction) continue;
       const double lag = *set.friction * std::max(rows()[set.first - 1].impulse, 0.0) - set.upper;
-      const double weight = work_[set.first].weight < work_[set.first].penalty ? rows()[set.first].response : 0;
+      const double weight = slides(set) ? rows()[set.first].response : 0;
       along += weight * lags_[i] * (lag - lags_[i]);
       squared += weight * (lag - lags_[i]) * (lag - lags_[i]);
       lags_[i] = lag;
     }
-    constexpr double least = 0.3, most = 30;  // the estimate is noisy where points change between sticking and sliding
+    constexpr double least = 0.1, most = 30;  // the estimate is noisy where points change between sticking and sliding
     const double estimate = extrapolate && squared > 0 ? -relaxation_ * along / squared : 1;
     relaxation_ = estimate > 0 ? std::clamp(estimate, least, most) : std::min(2 * relaxation_, most);
     for (std::size_t i = 0; i < lags_.size(); ++i) {
       ImpulseSet& set = problem_.sets[i];
-      const bool slides = work_[set.first].weight < work_[set.first].penalty;
-      if (set.friction) set.upper = std::max(0.0, set.upper + (slides ? relaxation_ : 1) * lags_[i]);
+      if (set.friction) set.upper = std::max(0.0, set.upper + (slides(set) ? relaxation_ : 1) * lags_[i]);
     }
   }
 
