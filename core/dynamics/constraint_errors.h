@@ -7,8 +7,15 @@
 namespace physim {
 
 // The errors that a sound step may leave. Both are well below those that raise a concern.
-constexpr double sound_overlap_share = 0.1;   // of the thinner body's thickness
-constexpr double sound_opening_share = 0.02;  // of the smaller body's size
+constexpr double sound_overlap_share = 0.05;  // of the thinner body's thickness
+constexpr double sound_opening_share = 0.01;  // of the smaller body's size
+
+// m/s: without weight, only round-off moves a scene at rest. This is far above that, and far below any motion that is
+// meant.
+inline double round_off_speed(const Vec3& position, double size, double dt) {
+  constexpr double unseen_share = 1e-9, round_offs = 1e3;
+  return (unseen_share * size + round_offs * round_off_at(position)) / dt;
+}
 
 // m
 inline double overlap_of(const NearPair& pair) {

@@ -28,14 +28,13 @@ double sag_of(const Joint& joint, const JointMemory& memory, const Poses& poses,
 }  // namespace
 
 bool bears_loads(const World& world, const Constraints& constraints, const SubstepData& substep) {
-  constexpr double swing = 2;  // a spring that takes up a load suddenly goes twice as far as it ends
   const double contacts = constraints.for_contacts([&](const Contact& contact, const ContactLink& link, std::size_t) {
     return sag_of(contact, link, world.model, substep) / (sound_overlap_share * contact.size);
   });
   const double joints = constraints.for_joints([&](const Joint& joint, const JointMemory& memory, std::size_t) {
     return sag_of(joint, memory, world.poses, substep) / (sound_opening_share * smaller_size(joint, world.model));
   });
-  return swing * std::max(contacts, joints) <= 1;
+  return std::max(contacts, joints) <= 1;
 }
 
 }  // namespace physim

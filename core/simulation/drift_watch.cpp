@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <limits>
 
+#include "core/dynamics/constraint_errors.h"
+
 namespace physim {
 namespace {
 
@@ -48,9 +50,7 @@ int liveliest_body(const World& world) {
 
 DriftWatch::DriftWatch(World& world, double overlap)
     : world_(world), start_(world.state.ledger), sizes_(body_sizes(world.model)) {
-  // Without weight, only round-off moves a scene at rest. These shares of a size, a position's own round-off and the
-  // potential energy are far above that, and far below any motion that is meant.
-  constexpr double unseen_share = 1e-9, round_offs = 1e3;
+  constexpr double unseen_share = 1e-9;  // of the potential energy: far above its round-off
   const Model& model = world.model;
   const double gravity = length(model.gravity);
   // Without projection, a stack of 15 layers sinks by just over a step's fall, which must stay below doubtful_drift.
@@ -60,8 +60,7 @@ DriftWatch::DriftWatch(World& world, double overlap)
   for (const int i : model.dynamic) {
     // A step cannot resolve a height below its own fall, and undoing an overlap lifts a body by no fault of the method.
     const double height = settling_share * sizes_[i] + falls * model.colliders.fall + overlap;
-    const double speed =
-        (unseen_share * sizes_[i] + round_offs * round_off_at(world.poses.kinematics[i].center)) / model.dt;
+    const double speed = round_off_speed(world.poses.kinematics[i].center, sizes_[i], model.dt);
     least_in_play_ += model.bodies[i].mass * (gravity * height + speed * speed);
   }
 }

@@ -97,38 +97,87 @@ void Simulation::Engine::step(const StepRequest& request) {
   if (!request.contacts && !report.stopped) report.contacts.clear();
 }
 
-// A step in which the constraints make energy is taken again: in halves, and then by the last resort. If the guard
-// objects to all, the attempt that made the least stands, and of equals the finest.
+// Once the scheme's own constraints cannot bear the loads, steps go straight to the last resort, and count as retaken.
 void Simulation::Engine::take_step(double fraction, bool logs_contacts) {
-  constexpr std::array<Attempt, 3> retakes{{{2}, {4, true}, {16, true}}};
-  const std::uint64_t step = world.state.step_count;
-  Attempt best{.by_last_resort = world.state.needs_last_resort};
-  std::optional<double> fault = attempt_step(fraction, logs_contacts || best.by_last_resort, best);
-  if (!fault && !best.by_last_resort) return;
-  if (fault) {
-    return_to(step);
-    history_.keep(world.state, report);
-    double least = *fault;
-    for (const Attempt& attempt : retakes) {
-      if (world.state.needs_last_resort && !attempt.by_last_resort) continue;
-      fault = attempt_step(fraction, true, attempt);
-      if (!fault) break;
-      if (*fault <= least) best = attempt;
-      least = std::min(least, *fault);
-      return_to(step);
-    }
-    best.is_final = true;
-    if (fault) attempt_step(fraction, true, best);
-  }
+  const Attempt first{.by_last_resort = world.state.needs_last_resort};
+  const std::optional<double> fault = attempt_step(fraction, logs_contacts || first.by_last_resort, first);
+  if (!fault && !first.by_last_resort) return;
+  if (fault) retake_step(fraction, first, *fault);
   report.retaken = true;
   ++world.state.retaken_steps;
 }
 
-// If the guard objects, this returns the energy that was made, and leaves the step half done.
+// In halves, and then by the last resort. If the guard objects to all, the attempt with the least fault stands, and of
+// equals the finest.
+void Simulation::Engine::retake_step(double fraction, Attempt best, double least_fault) {
+  // The finest is for a mechanism that snaps through a singular pose. With contacts it would cost far more.
+  constexpr std::array<Attempt, 4> retakes{{{2}, {4, true}, {16, true}, {64, true}}};
+  const std::span ladder(retakes.begin() + (best.by_last_resort ? 1 : 0),
+                         retakes.end() - (constraints_.set.contacts.empty() ? 0 : 1));
+  const std::uint64_t step = world.state.step_count;
+  return_to(step);
+  history_.keep(world.state, report);
+  for (const Attempt& attempt : ladder) {
+    const std::optional<double> fault = attempt_step(fraction, true, attempt);
+    if (!fault) return;
+    if (*fault <= least_fault) best = attempt;
+    least_fault = std::min(least_fault, *fault);
+    return_to(step);
+  }
+  best.is_final = true;
+  attempt_step(fraction, true, best);
+}
+
+// If the guard objects, this returns the energy that is at fault, and leaves the step half done.
 std::optional<double> Simulation::Engine::attempt_step(double fraction, bool logs_contacts, const Attempt& attempt) {
   State& state = world.state;
   const double dt = fraction * model.dt, end = end_of_step(fraction);
   const Work work_before = state.ledger.work;
+  start_attempt(dt, end, attempt);
+  const double drift_before = state.ledger.drift();
+  try {
+    advance(dt, logs_contacts, attempt);
+    state.time = end;
+    world.forces.finish_step(world.now(), state.motion.variables, state.ledger.work);
+    world.update_loads();
+  } catch (const Divergence&) {
+    if (attempt.is_final || !guard_.is_watching()) throw;
+    return infinity;
+  }
+  const bool is_judged = guard_.is_watching() && !attempt.is_final;
+  if (const auto fault = guard_.find_fault(dt, model.method.order > 1 && !attempt.by_last_resort); fault && is_judged)
+    return fault;
+  mean_loads_.finish_step();
+  const bool needs_last_resort = attempt.by_last_resort && !scheme_->take_over() && strain_.is_judged();
+  leave_gain_as_drift(work_before, state.ledger.work);
+  if (logs_contacts) log_.write(report.contacts);
+  report.max_joint_error = constraints_.for_joints(
+      [end](const Joint& joint, const JointMemory& memory, std::size_t) { return error_of(joint, memory, end); });
+  watch->follow_paths(end);
+  world.clock.lap(Phase::ledger);
+  report.max_penetration = world.moving.empty() ? 0 : world.find_contacts();
+  const double strain = strain_.measure(report.max_penetration, report.max_joint_error);
+  if (is_judged && strain_.objects(strain, report.max_penetration)) return 0;
+  sleep_.put_rested_to_sleep(dt);
+  measure_energy();
+  if (is_judged && strain_.is_judged()) {
+    if (const auto fault = guard_.find_open_ledger(state.ledger.drift() - drift_before, dt)) return fault;
+  }
+
+  state.overlap = report.max_penetration;
+  state.strain = strain;
+  state.needs_last_resort = needs_last_resort;
+  report.iterations = state.solves.iterations;
+  report.residual = state.solves.residual;
+  report.converged = state.solves.converged;
+  ++state.step_count;
+  watch->finish_step(report);
+  world.clock.lap(Phase::ledger);
+  return std::nullopt;
+}
+
+void Simulation::Engine::start_attempt(double dt, double end, const Attempt& attempt) {
+  State& state = world.state;
   world.clock.start();
   report.contacts.clear();
   report.impacts.clear();
@@ -143,42 +192,11 @@ std::optional<double> Simulation::Engine::attempt_step(double fraction, bool log
   prepare(dt);
   watch->start_step(constraints_);
   mean_loads_.start_step(dt);
-  if (attempt.by_last_resort && !state.needs_last_resort) scheme_->hand_over({state.time, dt / attempt.pieces});
-  guard_.start_step();
-  try {
-    advance(dt, logs_contacts, attempt);
-    state.time = end;
-    world.forces.finish_step(world.now(), state.motion.variables, state.ledger.work);
-    world.update_loads();
-  } catch (const Divergence&) {
-    if (attempt.is_final || !guard_.is_watching()) throw;
-    return infinity;
+  if (attempt.by_last_resort && !state.needs_last_resort) {
+    scheme_->hand_over({state.time, dt / attempt.pieces});
+    measure_energy();
   }
-  const std::optional<double> fault = guard_.find_fault(dt, model.method.order > 1 && !attempt.by_last_resort);
-  if (fault && !attempt.is_final) return fault;
-  mean_loads_.finish_step();
-  state.needs_last_resort = attempt.by_last_resort && !scheme_->take_over() && strain_.is_judged();
-  leave_gain_as_drift(work_before, state.ledger.work);
-  if (logs_contacts) log_.write(report.contacts);
-  report.max_joint_error = constraints_.for_joints(
-      [end](const Joint& joint, const JointMemory& memory, std::size_t) { return error_of(joint, memory, end); });
-  watch->follow_paths(end);
-  world.clock.lap(Phase::ledger);
-  report.max_penetration = world.moving.empty() ? 0 : world.find_contacts();
-  const double strain = strain_.measure(report.max_penetration, report.max_joint_error);
-  if (!attempt.is_final && guard_.is_watching() && strain_.objects(strain, report.max_penetration)) return 0;
-  state.overlap = report.max_penetration;
-  state.strain = strain;
-  sleep_.put_rested_to_sleep(dt);
-  measure_energy();
-
-  report.iterations = state.solves.iterations;
-  report.residual = state.solves.residual;
-  report.converged = state.solves.converged;
-  ++state.step_count;
-  watch->finish_step(report);
-  world.clock.lap(Phase::ledger);
-  return std::nullopt;
+  guard_.start_step();
 }
 
 void Simulation::Engine::advance(double dt, bool logs_contacts, const Attempt& attempt) {

@@ -41,6 +41,8 @@ class Simulation::Engine {
   Engine(const Scene& scene, const RunOptions& options, const ChosenMethod& chosen, Motion&& start);
 
   void take_step(double fraction, bool logs_contacts);
+  void retake_step(double fraction, Attempt best, double least_fault);
+  void start_attempt(double dt, double end, const Attempt& attempt);
   std::optional<double> attempt_step(double fraction, bool logs_contacts, const Attempt& attempt);
   void advance(double dt, bool logs_contacts, const Attempt& attempt);
   void search_again(double dt, bool logs_contacts);

@@ -3,12 +3,15 @@
 #include <algorithm>
 #include <tuple>
 
+#include "core/dynamics/constraint_errors.h"
+
 namespace physim {
 namespace {
 
 // Shares of an island's kinetic energy. A sound step that turns a body by a tenth of a radian errs by about the first
 // at first order, and by the second above it. Stages whose work misses by the third did not follow a smooth motion.
 constexpr double first_order_gain = 1e-2, higher_order_gain = 1e-3, tolerated_miss = 2e-2;
+constexpr double tolerated_drift = 1e-2;  // in one step, of the scene's kinetic energy
 constexpr double safe_turn = 0.1;  // rad in a step
 
 double kinetic_energy(const World& world, int body) {
@@ -131,7 +134,8 @@ std::optional<double> Guard::find_fault(double dt, bool took_stages) {
     const Vec3& center = world_.poses.kinematics[i].center;
     const double mass = model.bodies[i].mass;
     account.gain = kinetic_energy(world_, i) - account.kinetic - mass * dot(model.gravity, center - account.center);
-    account.credit += mass * (allowance + gravity * round_off_at(center));
+    const double jitter = round_off_speed(center, 2 * model.bodies[i].radius, model.dt);
+    account.credit += mass * (allowance + gravity * round_off_at(center) + jitter * jitter);
     if (world_.forces.has_elements()) account.credit += work_of_loads(i, dt);
     if (const int island = island_of(i); island != i) {
       Account& sum = accounts_[island];
@@ -154,6 +158,27 @@ std::optional<double> Guard::find_fault(double dt, bool took_stages) {
     if (!(made <= 0) || is_unexplained) fault = fault.value_or(0) + (std::isnan(made) ? infinity : std::max(made, 0.0));
   }
   return fault;
+}
+
+// Stiff ringing that a step does not resolve is damped by it, and soft joints book the same energy as lost over and
+// again. Neither makes energy, but both leave the ledger open.
+std::optional<double> Guard::find_open_ledger(double drift, double dt) const {
+  const Model& model = world_.model;
+  const double kinetic = world_.state.ledger.kinetic;
+  double unexplained = std::abs(drift) - tolerated_drift * kinetic;
+  if (!is_watching_ || constraints_.set.joints.empty() || unexplained <= 0) return std::nullopt;
+  // Velocities lag by half a step at first order, so the energy errs whenever one changes under a steady force.
+  const double gravity = length(model.gravity), kick = gravity * dt;
+  for (const int i : model.dynamic) {
+    const Account& account = accounts_[i];
+    const Kinematics& now = world_.poses.kinematics[i];
+    const double change = std::abs(length(now.velocity) - std::sqrt(account.speed));
+    unexplained -=
+        model.bodies[i].mass * (kick * (kick + change) + gravity * (world_.state.overlap + round_off_at(now.center)));
+    if (account.parent == i) unexplained -= account.credit;
+    if (account.parent == none && world_.forces.has_elements()) unexplained -= work_of_loads(i, dt);
+  }
+  return unexplained > 0 ? std::optional(unexplained) : std::nullopt;
 }
 
 }  // namespace physim

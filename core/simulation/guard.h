@@ -19,6 +19,10 @@ class Guard {
   // above first order, an energy that their work does not explain. The answer is then the energy made, in J.
   std::optional<double> find_fault(double dt, bool took_stages);
 
+  // After that, with the energy measured. Objects if a step with joints drifted, either way, by more than its order
+  // accounts for. The answer is then the excess, in J.
+  std::optional<double> find_open_ledger(double drift, double dt) const;
+
   bool is_watching() const { return is_watching_; }
 
  private:
