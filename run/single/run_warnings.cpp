@@ -38,4 +38,15 @@ void RunWarnings::add_concerns(const Simulation& simulation, bool has_ended) {
   }
 }
 
+void RunWarnings::add_retakes(const Simulation& simulation) {
+  constexpr std::uint64_t fewest = 20, one_in = 4;  // fewer are the ordinary price of hard impacts
+  const std::uint64_t retaken = simulation.retaken_steps(), steps = simulation.step_count();
+  if (retaken < fewest || one_in * retaken <= steps) return;
+  const bool is_soft = scenario_.scene.solver.type == SolverType::soft_step;
+  add(fmt::format(
+      "{} of {} steps had to be taken again in another way, so this run is no fair sample of the chosen "
+      "method. Try a smaller --dt{}",
+      retaken, steps, is_soft ? " or --solver pgs" : ""));
+}
+
 }  // namespace physim

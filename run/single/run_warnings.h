@@ -21,6 +21,8 @@ class RunWarnings {
   void add(const StepReport& report, std::uint64_t step);
   // Those not told of yet. The drift is measured against the whole run's energy, so it waits for the end.
   void add_concerns(const Simulation& simulation, bool has_ended);
+  // At the end, if they are many.
+  void add_retakes(const Simulation& simulation);
 
   const std::vector<std::string>& all() const { return warnings_; }
   const std::vector<std::string>& of_concerns() const { return of_concerns_; }

@@ -208,6 +208,7 @@ class Run {
   RunOutcome conclude() {
     const bool diverged = status_ == RunStatus::diverged;
     outcome_.summary = summary();
+    warnings_.add_retakes(simulation_);
     warnings_.add_concerns(simulation_, true);
     if (writer_) {
       const bool resumable = status_ == RunStatus::interrupted || (request_.final_checkpoint && !diverged);

@@ -35,6 +35,16 @@ bodies:
      velocity: [0, -0.1, 0]}
 """
 
+SHIM = """\
+dt: 1/120
+steps: 60
+solver: soft_step
+bodies:
+  - {name: floor, type: static, shape: {type: plane}}
+  - {name: shim, shape: {type: box, size: [0.2, 0.004, 0.2]}, position: [0, 0.002, 0], mass: 0.1}
+  - {name: block, shape: {type: box, size: [0.1, 0.1, 0.1]}, position: [0, 0.054, 0], mass: 500}
+"""
+
 LAMP = """\
 dt: 0.01
 duration: 0.1
@@ -142,6 +152,13 @@ def test_a_half_done_sweep_of_release_1_resumes(physim):
 def test_a_result_of_release_1_claims_no_relative_drift(physim):
     info = physim.json("info", REPOSITORY / "tests/cli/format_1/result.h5")
     assert [info[key] for key in NEW_COLUMNS] == [None, [], 0, None]
+
+
+def test_a_run_that_its_method_did_not_take_says_so(physim):
+    summary = physim.record(SHIM).summary
+    assert summary["concerns"] == [] and summary["retaken_steps"] > 50
+    assert [warning for warning in summary["warnings"] if "of 60 steps" in warning and "--solver pgs" in warning]
+    assert physim.record(SHIM.replace("mass: 500", "mass: 0.1")).summary["warnings"] == []
 
 
 def test_statistics_of_a_load_begin_with_the_first_step(physim):
