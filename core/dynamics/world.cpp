@@ -14,6 +14,7 @@ Workspace::Workspace(const Model& model, int threads, int simd_lanes, bool profi
       clock(profiles),
       lanes(simd_lanes),
       forces(model, pool, lanes > 0 ? lanes : widest_lanes()) {
+  energies.resize(model.bodies.size());
   poses.kinematics.resize(model.bodies.size());
   poses.inverse_masses.resize(model.bodies.size());
 }
@@ -32,6 +33,7 @@ void World::go_back(const State& earlier) {
   for (const std::vector<int>* bodies : {&model.dynamic, &model.kinematic}) {
     for (const int i : *bodies) poses.update(model.bodies[i], state.motion, i);
   }
+  for (const int i : model.dynamic) update_energy(i);
   update_joint_frames();
   update_loads();
 }

@@ -14,6 +14,11 @@ struct TimeSpan {
   double end() const { return start + length; }
 };
 
+// J: of its motion, and of its height.
+struct BodyEnergy {
+  double kinetic = 0, potential = 0;
+};
+
 // What follows from a state, and the tools that work on it. It may change the speed of a step, but never its result.
 struct Workspace {
   Workspace(const Model& model, int threads, int simd_lanes, bool profiles);
@@ -25,6 +30,7 @@ struct Workspace {
   }
 
   Poses poses;
+  std::vector<BodyEnergy> energies;  // by body, between steps
   Loads loads;                      // at the state, whenever a span begins
   std::vector<int> moving;          // the kinematic bodies, and the dynamic ones that are awake
   std::vector<std::uint8_t> still;  // by body: static or asleep
@@ -46,6 +52,11 @@ struct World : Workspace {
 
   void list_moving();  // after a body has woken or fallen asleep
   void update_joint_frames();
+  const BodyEnergy& update_energy(int body) {
+    const BodyMotion& motion = state.motion.bodies[body];
+    const double mass = model.bodies[body].mass, turning = dot(motion.angular_momentum, poses.kinematics[body].angular_velocity);
+    return energies[body] = {(mass * length_squared(motion.velocity) + turning) / 2, -mass * dot(model.gravity, motion.center)};
+  }
   Instant now() const { return {state.time, poses.kinematics, state.motion.variables}; }
   void evaluate_loads(const Instant& at, Loads& result) const;
   void update_loads() { evaluate_loads(now(), loads); }

@@ -36,11 +36,8 @@ int liveliest_body(const World& world) {
   int liveliest = -1;
   double most = -1;
   for (const int i : world.model.dynamic) {
-    const BodyMotion& motion = world.state.motion.bodies[i];
-    const double twice_kinetic = world.model.bodies[i].mass * length_squared(motion.velocity) +
-                                 dot(motion.angular_momentum, world.poses.kinematics[i].angular_velocity);
-    if (twice_kinetic <= most) continue;
-    most = twice_kinetic;
+    if (world.energies[i].kinetic <= most) continue;
+    most = world.energies[i].kinetic;
     liveliest = i;
   }
   return liveliest;
@@ -94,24 +91,25 @@ void DriftWatch::observe() {
     record.put_in[source] = std::max(record.put_in[source], ledger.work[source]);
   if (world_.state.step_count % load_stride == 1 && world_.forces.has_elements())
     record.floor = std::max(record.floor, floor_of_loads());
-  follow_blow_up();
-  const double ratio = relative_drift();
+  const double energy_in_play = in_play();
+  follow_blow_up(energy_in_play);
+  const double ratio = std::max(record.blow_up_ratio, drift_ratio(record.drift, energy_in_play));
   judge(ConcernKind::drift, ratio > doubtful_drift);
   judge(ConcernKind::unstable, ratio > unstable_drift);
 }
 
 // What a blow-up flings about goes on to release potential energy and to draw work. So its drift is measured against
 // the energy that was in play as it began, and that ratio stands whatever follows.
-void DriftWatch::follow_blow_up() {
+void DriftWatch::follow_blow_up(double energy_in_play) {
   // As a motion starts from rest, a first-order method's error exceeds the tiny energy in play for a few steps.
   constexpr int starting_steps = 8;
   DriftRecord& record = world_.state.watch.energy;
   const double gain = world_.state.ledger.drift();
-  if (gain <= in_play()) {
+  if (gain <= energy_in_play) {
     record.blow_up_steps = 0;
   } else if (record.blow_up_steps < starting_steps) {
     ++record.blow_up_steps;
-    record.in_play_at_blow_up = in_play();
+    record.in_play_at_blow_up = energy_in_play;
   } else {
     record.blow_up_ratio = std::max(record.blow_up_ratio, drift_ratio(gain, record.in_play_at_blow_up));
   }

@@ -17,7 +17,7 @@ class DriftWatch {
  private:
   double in_play() const;
   double floor_of_loads() const;
-  void follow_blow_up();
+  void follow_blow_up(double energy_in_play);
   void judge(ConcernKind kind, bool has_passed);
 
   World& world_;

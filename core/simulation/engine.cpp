@@ -14,22 +14,14 @@ namespace physim {
 namespace {
 
 struct BodySums {
-  double twice_kinetic = 0, potential = 0, rotation_error = 0;
+  double kinetic = 0, potential = 0, rotation_error = 0;
 
   void merge(const BodySums& other) {
-    twice_kinetic += other.twice_kinetic;
+    kinetic += other.kinetic;
     potential += other.potential;
     rotation_error = std::max(rotation_error, other.rotation_error);
   }
 };
-
-BodySums sums_of(const World& world, int index) {
-  const BodyMotion& motion = world.state.motion.bodies[index];
-  const double mass = world.model.bodies[index].mass;
-  return {mass * length_squared(motion.velocity) +
-              dot(motion.angular_momentum, world.poses.kinematics[index].angular_velocity),
-          -mass * dot(world.model.gravity, motion.center), world.state.motion.rotation_error(index)};
-}
 
 // Friction and impact trade energy in an off-centre impact, but together they only lose it. Anything that they put in
 // during a step is the method's error, and must not hide under their names.
@@ -56,8 +48,8 @@ Simulation::Engine::Engine(const Scene& scene, const RunOptions& options, const 
       locator_(world, constraints_, *scheme_),
       sleep_(world, constraints_),
       log_(world, constraints_),
-      guard_(world, constraints_),
       strain_(world),
+      guard_(world, constraints_, strain_.is_judged()),
       mean_loads_(world, constraints_) {
   for (const Channel& channel : model.channels) channel_names.push_back({channel.owner, channel.name, channel.units});
   if (const int joint = project_start(world, constraints_); joint >= 0) {
@@ -140,16 +132,21 @@ std::optional<double> Simulation::Engine::attempt_step(double fraction, bool log
     state.time = end;
     world.forces.finish_step(world.now(), state.motion.variables, state.ledger.work);
     world.update_loads();
+    mean_loads_.finish_step();
+    measure_energy();
   } catch (const Divergence&) {
     if (attempt.is_final || !guard_.is_watching()) throw;
     return infinity;
   }
   const bool is_judged = guard_.is_watching() && !attempt.is_final;
-  if (const auto fault = guard_.find_fault(dt, model.method.order > 1 && !attempt.by_last_resort); fault && is_judged)
-    return fault;
-  mean_loads_.finish_step();
+  if (is_judged) {
+    if (const auto fault = guard_.find_fault(dt, model.method.order > 1 && !attempt.by_last_resort)) return fault;
+  }
   const bool needs_last_resort = attempt.by_last_resort && !scheme_->take_over() && strain_.is_judged();
   leave_gain_as_drift(work_before, state.ledger.work);
+  if (is_judged) {
+    if (const auto fault = guard_.find_open_ledger(state.ledger.drift() - drift_before, dt)) return fault;
+  }
   if (logs_contacts) log_.write(report.contacts);
   report.max_joint_error = constraints_.for_joints(
       [end](const Joint& joint, const JointMemory& memory, std::size_t) { return error_of(joint, memory, end); });
@@ -158,11 +155,7 @@ std::optional<double> Simulation::Engine::attempt_step(double fraction, bool log
   report.max_penetration = world.moving.empty() ? 0 : world.find_contacts();
   const double strain = strain_.measure(report.max_penetration, report.max_joint_error);
   if (is_judged && strain_.objects(strain, report.max_penetration)) return 0;
-  sleep_.put_rested_to_sleep(dt);
-  measure_energy();
-  if (is_judged && strain_.is_judged()) {
-    if (const auto fault = guard_.find_open_ledger(state.ledger.drift() - drift_before, dt)) return fault;
-  }
+  if (sleep_.put_rested_to_sleep(dt)) measure_energy();
 
   state.overlap = report.max_penetration;
   state.strain = strain;
@@ -194,7 +187,11 @@ void Simulation::Engine::start_attempt(double dt, double end, const Attempt& att
   mean_loads_.start_step(dt);
   if (attempt.by_last_resort && !state.needs_last_resort) {
     scheme_->hand_over({state.time, dt / attempt.pieces});
-    measure_energy();
+    for (const int i : model.dynamic) {
+      const BodyEnergy before = world.energies[i], after = world.update_energy(i);
+      state.ledger.kinetic += after.kinetic - before.kinetic;
+      state.ledger.potential += after.potential - before.potential;
+    }
   }
   guard_.start_step();
 }
@@ -215,7 +212,6 @@ void Simulation::Engine::advance(double dt, bool logs_contacts, const Attempt& a
       (attempt.by_last_resort ? last_resort_ : scheme_)->advance(length, true, is_cut_short);
     }
   }
-  guard_.add_listed();
 }
 
 // Inside a step, of which dt is still to be taken in one piece.
@@ -306,9 +302,13 @@ void Simulation::Engine::advance_through_impacts(double dt, bool logs_contacts, 
 void Simulation::Engine::measure_energy() {
   const BodySums sums = reduce<BodySums>(
       world.pool, model.dynamic.size(), 4 * body_grain,
-      [&](std::size_t item, BodySums& partial) { partial.merge(sums_of(world, model.dynamic[item])); });
+      [&](std::size_t item, BodySums& partial) {
+        const int i = model.dynamic[item];
+        const BodyEnergy& energy = world.update_energy(i);
+        partial.merge({energy.kinetic, energy.potential, world.state.motion.rotation_error(i)});
+      });
   Ledger& ledger = world.state.ledger;
-  ledger.kinetic = sums.twice_kinetic / 2;
+  ledger.kinetic = sums.kinetic;
   ledger.potential = sums.potential;
   report.rotation_error = sums.rotation_error;
   for (const int i : model.joints_with_extras)
@@ -317,8 +317,8 @@ void Simulation::Engine::measure_energy() {
   ledger.potential += world.loads.potential;
   if (std::isfinite(ledger.drift()) || model.dynamic.empty()) return;
   const auto size_of_energy = [&](int i) {
-    const BodySums own = sums_of(world, i);
-    const double sum = own.twice_kinetic + std::abs(own.potential) + length(world.loads.on(i).force);
+    const BodyEnergy& own = world.energies[i];
+    const double sum = 2 * own.kinetic + std::abs(own.potential) + length(world.loads.on(i).force);
     return std::isnan(sum) ? infinity : sum;
   };
   world.diverge(*std::max_element(model.dynamic.begin(), model.dynamic.end(),

@@ -62,8 +62,8 @@ class Simulation::Engine {
   Sleep sleep_;
   ContactLog log_;
   History history_;
-  Guard guard_;
   Strain strain_;
+  Guard guard_;
   MeanLoads mean_loads_;
 };
 

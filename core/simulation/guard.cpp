@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <tuple>
+#include <utility>
 
 #include "core/dynamics/constraint_errors.h"
 
@@ -14,41 +15,49 @@ constexpr double first_order_gain = 1e-2, higher_order_gain = 1e-3, tolerated_mi
 constexpr double tolerated_drift = 1e-2;  // in one step, of the scene's kinetic energy
 constexpr double safe_turn = 0.1;  // rad in a step
 
-double kinetic_energy(const World& world, int body) {
-  const BodyMotion& motion = world.state.motion.bodies[body];
-  return (world.model.bodies[body].mass * length_squared(motion.velocity) +
-          dot(motion.angular_momentum, world.poses.kinematics[body].angular_velocity)) /
-         2;
-}
-
 }  // namespace
+
+Guard::Guard(const World& world, const Constraints& constraints, bool judges_ledger)
+    : world_(world), constraints_(constraints), judges_ledger_(judges_ledger && !world.model.joints.empty()) {
+  const Model& model = world.model;
+  const bool can_be_driven = !model.kinematic.empty() || !model.joints_with_extras.empty() || !model.elements.empty();
+  if (can_be_driven || judges_ledger_ || model.method.order > 1) start_speeds_.resize(model.bodies.size());
+}
 
 void Guard::start_step() {
   const Model& model = world_.model;
   if (model.method.options.baumgarte.value_or(0) > 0) return;  // that bias puts energy in on purpose
   // An impact that is located may bring constraints with it.
   is_watching_ = !constraints_.empty() || model.locates_impacts() ||
-                 std::any_of(world_.moving.begin(), world_.moving.end(), [this](int i) { return tumbles_fast(i); });
+                 std::any_of(world_.moving.begin(), world_.moving.end(), [this](int i) {
+                   return tumbles_fast(i, length_squared(world_.poses.kinematics[i].angular_velocity));
+                 });
   if (!is_watching_) return;
-  accounts_.resize(model.bodies.size());
+  start_energies_ = world_.energies;
+  has_accounts_ = false;
+  if (world_.forces.has_elements()) start_loads_ = world_.loads.wrenches;
+  if (start_speeds_.empty()) return;
   for (const std::vector<int>* bodies : {&model.dynamic, &model.kinematic}) {
     for (const int i : *bodies) {
       const Kinematics& at = world_.poses.kinematics[i];
-      accounts_[i] = {.kinetic = kinetic_energy(world_, i),
-                      .center = at.center,
-                      .speed = length_squared(at.velocity),
-                      .spin = length_squared(at.angular_velocity),
-                      .parent = tumbles_fast(i) ? i : none};
+      start_speeds_[i] = {length_squared(at.velocity), length_squared(at.angular_velocity)};
     }
   }
-  if (world_.forces.has_elements()) start_loads_ = world_.loads.wrenches;
+}
+
+void Guard::open_accounts() {
+  if (std::exchange(has_accounts_, true)) return;
+  accounts_.assign(world_.model.bodies.size(), {});
+  for (std::size_t i = 0; i < start_speeds_.size(); ++i) {
+    if (tumbles_fast(static_cast<int>(i), start_speeds_[i].angular)) accounts_[i].parent = static_cast<int>(i);
+  }
 }
 
 // Being rigid is a constraint too. Stages that do not resolve a thin body's tumbling spin it up without bound.
-bool Guard::tumbles_fast(int body) const {
+bool Guard::tumbles_fast(int body, double squared_spin) const {
   const Model& model = world_.model;
   return model.method.order > 1 && model.bodies[body].spin == Spin::general &&
-         length_squared(world_.poses.kinematics[body].angular_velocity) * model.dt * model.dt > safe_turn * safe_turn;
+         squared_spin * model.dt * model.dt > safe_turn * safe_turn;
 }
 
 int Guard::island_of(int body) {
@@ -70,8 +79,8 @@ Guard::Account& Guard::join(const Link& link) {
 // grows with the impulse, whereas the energy of an explosion grows with its square.
 double Guard::most_work(int body, double impulse, double moment) const {
   const Kinematics& now = world_.poses.kinematics[body];
-  return impulse * std::sqrt(std::max(accounts_[body].speed, length_squared(now.velocity))) +
-         moment * std::sqrt(std::max(accounts_[body].spin, length_squared(now.angular_velocity)));
+  return impulse * std::sqrt(std::max(start_speeds_[body].linear, length_squared(now.velocity))) +
+         moment * std::sqrt(std::max(start_speeds_[body].angular, length_squared(now.angular_velocity)));
 }
 
 void Guard::add_joint(const Joint& joint, const JointLink& link, Account& account) const {
@@ -93,11 +102,12 @@ void Guard::add_joint(const Joint& joint, const JointLink& link, Account& accoun
 
 void Guard::add_listed() {
   if (!is_watching_) return;
+  open_accounts();
   const Model& model = world_.model;
   for (std::size_t i = 0; i < constraints_.set.joints.size(); ++i) {
     const JointLink& link = constraints_.set.joints[i];
     Account& account = join(link);
-    if (constraints_.joint(i).extras || !model.kinematic.empty()) add_joint(constraints_.joint(i), link, account);
+    if (!start_speeds_.empty() && (constraints_.joint(i).extras || !model.kinematic.empty())) add_joint(constraints_.joint(i), link, account);
   }
   for (std::size_t i = 0; i < constraints_.set.contacts.size(); ++i) {
     const ContactLink& link = constraints_.set.contacts[i];
@@ -121,43 +131,96 @@ double Guard::work_of_loads(int body, double dt) const {
                    dt * std::max(length(before.torque), length(after.torque)));
 }
 
-std::optional<double> Guard::find_fault(double dt, bool took_stages) {
-  if (!is_watching_) return std::nullopt;
+// J for each kilogram: a first-order step errs by half the square of its change in speed, and undoing an overlap that was
+// there before lifts a body by as much.
+double Guard::allowance(double dt) const {
+  const double gravity = length(world_.model.gravity);
+  return gravity * dt * gravity * dt / 2 + gravity * world_.state.overlap;
+}
+
+double Guard::gain_of(int body) const {
+  const BodyEnergy &start = start_energies_[body], &now = world_.energies[body];
+  return (now.kinetic - start.kinetic) + (now.potential - start.potential);
+}
+
+// Leaves each island's sums in the account of its lowest body.
+void Guard::sum_islands(double dt) {
   const Model& model = world_.model;
-  // For each kilogram: a first-order step errs by half the square of its change in speed, and undoing an overlap that
-  // was there before lifts a body by as much.
-  const double gravity = length(model.gravity);
-  const double allowance = gravity * dt * gravity * dt / 2 + gravity * world_.state.overlap;
+  const double specific_allowance = allowance(dt);
+  add_listed();
   for (const int i : model.dynamic) {
-    Account& account = accounts_[i];
-    if (account.parent == none) continue;
-    const Vec3& center = world_.poses.kinematics[i].center;
-    const double mass = model.bodies[i].mass;
-    account.gain = kinetic_energy(world_, i) - account.kinetic - mass * dot(model.gravity, center - account.center);
-    const double jitter = round_off_speed(center, 2 * model.bodies[i].radius, model.dt);
-    account.credit += mass * (allowance + gravity * round_off_at(center) + jitter * jitter);
-    if (world_.forces.has_elements()) account.credit += work_of_loads(i, dt);
-    if (const int island = island_of(i); island != i) {
-      Account& sum = accounts_[island];
-      sum.kinetic += account.kinetic;
-      sum.gain += account.gain;
-      sum.credit += account.credit;
-      sum.contact_work += account.contact_work;
-      sum.limit_loss += account.limit_loss;
-    }
+    const Account own = accounts_[i];
+    if (own.parent == none) continue;
+    // A parent comes before its children, and so points at its island already.
+    Account& sum = accounts_[accounts_[i].parent = accounts_[own.parent].parent];
+    sum.kinetic += start_energies_[i].kinetic;
+    sum.gain += gain_of(i);
+    sum.credit += model.bodies[i].mass * specific_allowance + (world_.forces.has_elements() ? work_of_loads(i, dt) : 0);
+    if (own.parent == i) continue;
+    sum.credit += own.credit;
+    sum.contact_work += own.contact_work;
+    sum.limit_loss += own.limit_loss;
   }
+}
+
+void Guard::credit_round_off() {
+  const Model& model = world_.model;
+  for (const int i : model.dynamic) {
+    if (accounts_[i].parent == none) continue;
+    const Vec3& center = world_.poses.kinematics[i].center;
+    const double jitter = round_off_speed(center, 2 * model.bodies[i].radius, model.dt);
+    accounts_[accounts_[i].parent].credit +=
+        model.bodies[i].mass * (length(model.gravity) * round_off_at(center) + jitter * jitter);
+  }
+}
+
+// Where nothing projects, a constraint is a stiff spring, and may give back what it holds at an error that is sound.
+void Guard::credit_springs() {
+  const Model& model = world_.model;
+  if (world_.method->projects()) return;
+  const auto credit = [&](const auto& link, double impulse, double error) {
+    accounts_[island_of(link.moves_a ? link.a : link.b)].credit += impulse / model.dt * error / 2;
+  };
+  for (std::size_t i = 0; i < constraints_.set.joints.size(); ++i) {
+    const Joint& joint = constraints_.joint(i);
+    const JointLink& link = constraints_.set.joints[i];
+    if (!joint.is_hard()) continue;
+    const double opening = error_of(joint, memory_of(link), world_.state.time);
+    credit(link, length(link.block->total.force), std::min(opening, sound_opening_share * smaller_size(joint, model)));
+  }
+  for (const ContactLink& link : constraints_.set.contacts) {
+    for (const BlockPoint& point : std::span(link.block->points, link.block->count))
+      credit(link, point.total.x, std::clamp(-point.gap, 0.0, sound_overlap_share * link.block->size));
+  }
+}
+
+std::optional<double> Guard::fault_of_islands(bool took_stages) const {
   const double tolerated_gain = took_stages ? higher_order_gain : first_order_gain;
   std::optional<double> fault;
-  for (const int i : model.dynamic) {
+  for (const int i : world_.model.dynamic) {
     const Account& island = accounts_[i];
     if (island.parent != i) continue;
     const double made = island.gain - island.credit - tolerated_gain * island.kinetic;
     const double miss = island.gain - island.contact_work;
     const bool is_unexplained =
         took_stages && std::max(miss, -miss - island.limit_loss) > island.credit + tolerated_miss * island.kinetic;
-    if (!(made <= 0) || is_unexplained) fault = fault.value_or(0) + (std::isnan(made) ? infinity : std::max(made, 0.0));
+    if (made > 0 || is_unexplained) fault = fault.value_or(0) + std::max(made, 0.0);
   }
   return fault;
+}
+
+// Each test is dearer than the one before, and most steps pass an early one.
+std::optional<double> Guard::find_fault(double dt, bool took_stages) {
+  const Model& model = world_.model;
+  const auto has_not_gained = [&, specific_allowance = allowance(dt)](int i) {
+    return gain_of(i) <= model.bodies[i].mass * specific_allowance + first_order_gain * start_energies_[i].kinetic;
+  };
+  if (!took_stages && !judges_ledger_ && std::ranges::all_of(model.dynamic, has_not_gained)) return std::nullopt;
+  sum_islands(dt);
+  if (!fault_of_islands(took_stages)) return std::nullopt;
+  credit_round_off();
+  credit_springs();
+  return fault_of_islands(took_stages);
 }
 
 // Stiff ringing that a step does not resolve is damped by it, and soft joints book the same energy as lost over and
@@ -166,15 +229,15 @@ std::optional<double> Guard::find_open_ledger(double drift, double dt) const {
   const Model& model = world_.model;
   const double kinetic = world_.state.ledger.kinetic;
   double unexplained = std::abs(drift) - tolerated_drift * kinetic;
-  if (!is_watching_ || constraints_.set.joints.empty() || unexplained <= 0) return std::nullopt;
+  if (!judges_ledger_ || constraints_.set.joints.empty() || unexplained <= 0) return std::nullopt;
   // Velocities lag by half a step at first order, so the energy errs whenever one changes under a steady force.
   const double gravity = length(model.gravity), kick = gravity * dt;
   for (const int i : model.dynamic) {
     const Account& account = accounts_[i];
     const Kinematics& now = world_.poses.kinematics[i];
-    const double change = std::abs(length(now.velocity) - std::sqrt(account.speed));
-    unexplained -=
-        model.bodies[i].mass * (kick * (kick + change) + gravity * (world_.state.overlap + round_off_at(now.center)));
+    const double change = std::abs(length(now.velocity) - std::sqrt(start_speeds_[i].linear));
+    const double jitter = round_off_speed(now.center, 2 * model.bodies[i].radius, model.dt);
+    unexplained -= model.bodies[i].mass * (kick * (kick + change) + jitter * jitter + gravity * (world_.state.overlap + round_off_at(now.center)));
     if (account.parent == i) unexplained -= account.credit;
     if (account.parent == none && world_.forces.has_elements()) unexplained -= work_of_loads(i, dt);
   }

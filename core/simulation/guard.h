@@ -9,17 +9,17 @@ namespace physim {
 // have put in, so an integrator's own error on those is not judged, and stays in the drift to be seen.
 class Guard {
  public:
-  Guard(const World& world, const Constraints& constraints) : world_(world), constraints_(constraints) {}
+  Guard(const World& world, const Constraints& constraints, bool judges_ledger);
 
   // With the step's constraints listed, and before anything moves.
   void start_step();
-  // After each stretch of the step, before its constraints are listed again.
+  // Within a step, before its constraints are listed again.
   void add_listed();
-  // At the step's end. Objects if any island has more energy than it can have come by, or, after the stages of a method
+  // At the step's end, with the energies measured. Objects if any island has more energy than it can have come by, or, after the stages of a method
   // above first order, an energy that their work does not explain. The answer is then the energy made, in J.
   std::optional<double> find_fault(double dt, bool took_stages);
 
-  // After that, with the energy measured. Objects if a step with joints drifted, either way, by more than its order
+  // After that. Objects if a step with joints drifted, either way, by more than its order
   // accounts for. The answer is then the excess, in J.
   std::optional<double> find_open_ledger(double drift, double dt) const;
 
@@ -30,27 +30,38 @@ class Guard {
 
   // A body's, and in the end for an island's lowest body the whole island's.
   struct Account {
-    double kinetic = 0;          // J, at the start
-    Vec3 center;                 // at the start
-    double speed = 0, spin = 0;  // squared, at the start
+    double kinetic = 0;  // J, at the start
     double gain = 0;             // J, of kinetic energy and height
     double credit = 0;           // J: the most that can have been put in, or taken out, by what is no constraint
     double contact_work = 0, limit_loss = 0;  // J: as booked, and at the most
     int parent = none;                        // towards that lowest body; none if it is in no constraint
   };
 
-  bool tumbles_fast(int body) const;
+  struct SquaredSpeeds {
+    double linear = 0, angular = 0;
+  };
+
+  bool tumbles_fast(int body, double squared_spin) const;
+  void open_accounts();
   int island_of(int body);
   template <class Link>
   Account& join(const Link& link);
   double most_work(int body, double impulse, double moment) const;
   void add_joint(const Joint& joint, const JointLink& link, Account& account) const;
   double work_of_loads(int body, double dt) const;
+  double allowance(double dt) const;
+  double gain_of(int body) const;
+  void sum_islands(double dt);
+  void credit_round_off();
+  void credit_springs();
+  std::optional<double> fault_of_islands(bool took_stages) const;
 
   const World& world_;
   const Constraints& constraints_;
-  bool is_watching_ = false;
+  bool judges_ledger_, is_watching_ = false, has_accounts_ = false;
   std::vector<Account> accounts_;  // by body
+  std::vector<BodyEnergy> start_energies_;
+  std::vector<SquaredSpeeds> start_speeds_;  // empty if no rule needs them
   std::vector<Wrench> start_loads_;
 };
 

@@ -28,8 +28,7 @@ class MeanLoads {
   void carry(double share) {
     carried_.resize(world_.model.joints.size());
     constraints_.for_joints([&](const Joint& joint, const JointMemory& memory, std::size_t) {
-      carried(joint).force += share * memory.total.force;
-      carried(joint).torque += share * memory.total.torque;
+      add(memory.total, memory.total_by_row, share, carried(joint).wrench, carried(joint).by_row);
     });
     constraints_.clear_joint_totals();
   }
@@ -37,17 +36,29 @@ class MeanLoads {
   void finish_step() {
     if (carried_.empty()) return;
     constraints_.for_joints([&](const Joint& joint, JointMemory& memory, std::size_t) {
-      memory.total.force += carried(joint).force;
-      memory.total.torque += carried(joint).torque;
+      add(carried(joint).wrench, carried(joint).by_row, 1, memory.total, memory.total_by_row);
     });
   }
 
  private:
-  Wrench& carried(const Joint& joint) { return carried_[&joint - world_.model.joints.data()]; }
+  struct Totals {
+    Wrench wrench;
+    JointImpulses by_row;
+  };
+
+  static void add(const Wrench& wrench, const JointImpulses& by_row, double share, Wrench& sum, JointImpulses& sums) {
+    sum.force += share * wrench.force;
+    sum.torque += share * wrench.torque;
+    for (int i = 0; i < max_joint_rows; ++i) sums.equality[i] += share * by_row.equality[i];
+    sums.drive.limit += share * by_row.drive.limit;
+    sums.drive.motor += share * by_row.drive.motor;
+    sums.drive.spring += share * by_row.drive.spring;
+  }
+  Totals& carried(const Joint& joint) { return carried_[&joint - world_.model.joints.data()]; }
 
   World& world_;
   const Constraints& constraints_;
-  std::vector<Wrench> carried_;  // by joint; empty in an ordinary step
+  std::vector<Totals> carried_;  // by joint; empty in an ordinary step
 };
 
 }  // namespace physim

@@ -169,13 +169,13 @@ void Sleep::update_rest_times(double time, double dt) {
   });
 }
 
-void Sleep::put_rested_to_sleep(double dt) {
+bool Sleep::put_rested_to_sleep(double dt) {
   const Model& model = world_.model;
-  if (!model.sleep.enabled) return;
+  if (!model.sleep.enabled) return false;
   update_rest_times(world_.state.time, dt);
   std::vector<Sleeper>& sleepers = world_.state.sleepers;
   const auto may_sleep = [&](int i) { return is_rested(sleepers[i]); };
-  if (std::none_of(world_.moving.begin(), world_.moving.end(), may_sleep)) return;
+  if (std::none_of(world_.moving.begin(), world_.moving.end(), may_sleep)) return false;
   const Islands& islands = constraints_.tools.islands_of(constraints_.set);
   sleepy_.clear();
   for (const int& first : world_.moving) {
@@ -184,21 +184,20 @@ void Sleep::put_rested_to_sleep(double dt) {
     if (bodies.front() != first || !std::all_of(bodies.begin(), bodies.end(), may_sleep)) continue;
     for (const int i : bodies) {
       BodyMotion& motion = world_.state.motion.bodies[i];
-      const double twice = model.bodies[i].mass * length_squared(motion.velocity) +
-                           dot(motion.angular_momentum, world_.poses.kinematics[i].angular_velocity);
-      world_.state.ledger.work[WorkSource::sleep] -= twice / 2;
+      world_.state.ledger.work[WorkSource::sleep] -= world_.energies[i].kinetic;
       motion.velocity = motion.angular_momentum = {};
       world_.poses.update(model.bodies[i], world_.state.motion, i);
       sleepers[i].group = first;
       sleepy_.push_back(i);
     }
   }
-  if (sleepy_.empty()) return;
+  if (sleepy_.empty()) return false;
   world_.list_moving();
   // A force that begins only now has moved nothing yet, and must count as a change.
   if (world_.forces.has_elements())
     world_.evaluate_loads({world_.step_start, world_.poses.kinematics, world_.state.motion.variables}, other_loads_);
   for (const int i : sleepy_) sleepers[i].load = other_loads_.on(i);
+  return true;
 }
 
 }  // namespace physim

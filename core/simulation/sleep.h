@@ -11,7 +11,8 @@ class Sleep {
 
   void start_step();
   void wake_disturbed(double dt);
-  void put_rested_to_sleep(double dt);
+  // With the energies measured. Returns whether any body fell asleep.
+  bool put_rested_to_sleep(double dt);
 
  private:
   bool is_asleep(int body) const { return world_.still[body] != 0 && world_.model.bodies[body].is_dynamic(); }
