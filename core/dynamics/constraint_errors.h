@@ -24,7 +24,8 @@ inline double overlap_of(const NearPair& pair) {
   return depth;
 }
 
-// m: of a rigid joint's smaller body. A point mass has only the joint's own size, and a soft joint may open as it likes.
+// m: of a rigid joint's smaller body. A point mass has only the joint's own size, and a soft joint may open as it
+// likes.
 inline double smaller_size(const Joint& joint, const Model& model) {
   double size = infinity;
   for (const int i : {joint.a, joint.b}) {

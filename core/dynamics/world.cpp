@@ -73,13 +73,6 @@ void World::apply_rates(const Loads& acting, double h) {
   for (std::size_t i = 0; i < acting.rates.size(); ++i) state.motion.variables[i] += h * acting.rates[i];
 }
 
-void World::prescribe(Motion& motion, double time) const {
-  for (const Prescribed& path : model.prescribed) {
-    motion.bodies[path.body].velocity = path.velocity(time);
-    motion.bodies[path.body].angular_momentum = path.angular_velocity(time);
-  }
-}
-
 void World::set_velocity(int body, const Twist& velocity) {
   BodyMotion& motion = state.motion.bodies[body];
   Kinematics& pose = poses.kinematics[body];

@@ -31,10 +31,10 @@ struct Workspace {
 
   Poses poses;
   std::vector<BodyEnergy> energies;  // by body, between steps
-  Loads loads;                      // at the state, whenever a span begins
-  std::vector<int> moving;          // the kinematic bodies, and the dynamic ones that are awake
-  std::vector<std::uint8_t> still;  // by body: static or asleep
-  std::vector<std::uint8_t> inert;  // by body: still or kinematic
+  Loads loads;                       // at the state, whenever a span begins
+  std::vector<int> moving;           // the kinematic bodies, and the dynamic ones that are awake
+  std::vector<std::uint8_t> still;   // by body: static or asleep
+  std::vector<std::uint8_t> inert;   // by body: still or kinematic
   ContactSearch contact_search;
   mutable ThreadPool pool;
   mutable PhaseClock clock;
@@ -54,8 +54,10 @@ struct World : Workspace {
   void update_joint_frames();
   const BodyEnergy& update_energy(int body) {
     const BodyMotion& motion = state.motion.bodies[body];
-    const double mass = model.bodies[body].mass, turning = dot(motion.angular_momentum, poses.kinematics[body].angular_velocity);
-    return energies[body] = {(mass * length_squared(motion.velocity) + turning) / 2, -mass * dot(model.gravity, motion.center)};
+    const double mass = model.bodies[body].mass,
+                 turning = dot(motion.angular_momentum, poses.kinematics[body].angular_velocity);
+    return energies[body] = {(mass * length_squared(motion.velocity) + turning) / 2,
+                             -mass * dot(model.gravity, motion.center)};
   }
   Instant now() const { return {state.time, poses.kinematics, state.motion.variables}; }
   void evaluate_loads(const Instant& at, Loads& result) const;
@@ -63,7 +65,12 @@ struct World : Workspace {
   // Lets these loads' power, and their variables' rates, act for the time h.
   void apply_rates(const Loads& acting, double h);
 
-  void prescribe(Motion& motion, double time) const;
+  void prescribe(Motion& motion, double time) const {
+    for (const Prescribed& path : model.prescribed) {
+      motion.bodies[path.body].velocity = path.velocity(time);
+      motion.bodies[path.body].angular_momentum = path.angular_velocity(time);
+    }
+  }
   // Gives a body this velocity, in its motion and its pose.
   void set_velocity(int body, const Twist& velocity);
   double find_contacts() { return contact_search.update(state.contacts, poses, still, pool, clock); }
@@ -72,7 +79,7 @@ struct World : Workspace {
   const Model& model;
   State state;
   const ResolvedMethod* method = &model.method;  // of the span under way: the model's, or that of its last resort
-  double step_start = 0;  // s, for messages: the state's own time moves on within a step
+  double step_start = 0;                         // s, for messages: the state's own time moves on within a step
 };
 
 }  // namespace physim

@@ -148,8 +148,8 @@ double ImpactLocator::watch(double dt, std::span<const Impact> impacts) {
 }
 
 // The least gap of a watched point after a span of this length, in units of the accuracy wanted. A point that starts on
-// the surface and leaves it has its gap divided by the time, so that its start does not count as its return. Points that
-// have always stayed open are left out. With `is_rough`, a point has arrived if it overlaps only a little.
+// the surface and leaves it has its gap divided by the time, so that its start does not count as its return. Points
+// that have always stayed open are left out. With `is_rough`, a point has arrived if it overlaps only a little.
 Margin ImpactLocator::least_gap(double length, bool is_rough) {
   // m: a gap is known no better than the solves that moved the bodies
   const double solver_error =

@@ -300,9 +300,8 @@ void Simulation::Engine::advance_through_impacts(double dt, bool logs_contacts, 
 }
 
 void Simulation::Engine::measure_energy() {
-  const BodySums sums = reduce<BodySums>(
-      world.pool, model.dynamic.size(), 4 * body_grain,
-      [&](std::size_t item, BodySums& partial) {
+  const BodySums sums =
+      reduce<BodySums>(world.pool, model.dynamic.size(), 4 * body_grain, [&](std::size_t item, BodySums& partial) {
         const int i = model.dynamic[item];
         const BodyEnergy& energy = world.update_energy(i);
         partial.merge({energy.kinetic, energy.potential, world.state.motion.rotation_error(i)});

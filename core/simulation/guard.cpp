@@ -13,7 +13,7 @@ namespace {
 // at first order, and by the second above it. Stages whose work misses by the third did not follow a smooth motion.
 constexpr double first_order_gain = 1e-2, higher_order_gain = 1e-3, tolerated_miss = 2e-2;
 constexpr double tolerated_drift = 1e-2;  // in one step, of the scene's kinetic energy
-constexpr double safe_turn = 0.1;  // rad in a step
+constexpr double safe_turn = 0.1;         // rad in a step
 
 }  // namespace
 
@@ -27,11 +27,11 @@ Guard::Guard(const World& world, const Constraints& constraints, bool judges_led
 void Guard::start_step() {
   const Model& model = world_.model;
   if (model.method.options.baumgarte.value_or(0) > 0) return;  // that bias puts energy in on purpose
+  has_fast_tumbler_ = model.method.order > 1 && std::ranges::any_of(world_.moving, [this](int i) {
+                        return tumbles_fast(i, length_squared(world_.poses.kinematics[i].angular_velocity));
+                      });
   // An impact that is located may bring constraints with it.
-  is_watching_ = !constraints_.empty() || model.locates_impacts() ||
-                 std::any_of(world_.moving.begin(), world_.moving.end(), [this](int i) {
-                   return tumbles_fast(i, length_squared(world_.poses.kinematics[i].angular_velocity));
-                 });
+  is_watching_ = !constraints_.empty() || model.locates_impacts() || has_fast_tumbler_;
   if (!is_watching_) return;
   start_energies_ = world_.energies;
   has_accounts_ = false;
@@ -48,7 +48,7 @@ void Guard::start_step() {
 void Guard::open_accounts() {
   if (std::exchange(has_accounts_, true)) return;
   accounts_.assign(world_.model.bodies.size(), {});
-  for (std::size_t i = 0; i < start_speeds_.size(); ++i) {
+  for (std::size_t i = 0; has_fast_tumbler_ && i < start_speeds_.size(); ++i) {
     if (tumbles_fast(static_cast<int>(i), start_speeds_[i].angular)) accounts_[i].parent = static_cast<int>(i);
   }
 }
@@ -56,8 +56,7 @@ void Guard::open_accounts() {
 // Being rigid is a constraint too. Stages that do not resolve a thin body's tumbling spin it up without bound.
 bool Guard::tumbles_fast(int body, double squared_spin) const {
   const Model& model = world_.model;
-  return model.method.order > 1 && model.bodies[body].spin == Spin::general &&
-         squared_spin * model.dt * model.dt > safe_turn * safe_turn;
+  return model.bodies[body].spin == Spin::general && squared_spin * model.dt * model.dt > safe_turn * safe_turn;
 }
 
 int Guard::island_of(int body) {
@@ -107,7 +106,8 @@ void Guard::add_listed() {
   for (std::size_t i = 0; i < constraints_.set.joints.size(); ++i) {
     const JointLink& link = constraints_.set.joints[i];
     Account& account = join(link);
-    if (!start_speeds_.empty() && (constraints_.joint(i).extras || !model.kinematic.empty())) add_joint(constraints_.joint(i), link, account);
+    if (!start_speeds_.empty() && (constraints_.joint(i).extras || !model.kinematic.empty()))
+      add_joint(constraints_.joint(i), link, account);
   }
   for (std::size_t i = 0; i < constraints_.set.contacts.size(); ++i) {
     const ContactLink& link = constraints_.set.contacts[i];
@@ -131,8 +131,8 @@ double Guard::work_of_loads(int body, double dt) const {
                    dt * std::max(length(before.torque), length(after.torque)));
 }
 
-// J for each kilogram: a first-order step errs by half the square of its change in speed, and undoing an overlap that was
-// there before lifts a body by as much.
+// J for each kilogram: a first-order step errs by half the square of its change in speed, and undoing an overlap that
+// was there before lifts a body by as much.
 double Guard::allowance(double dt) const {
   const double gravity = length(world_.model.gravity);
   return gravity * dt * gravity * dt / 2 + gravity * world_.state.overlap;
@@ -215,6 +215,7 @@ std::optional<double> Guard::find_fault(double dt, bool took_stages) {
   const auto has_not_gained = [&, specific_allowance = allowance(dt)](int i) {
     return gain_of(i) <= model.bodies[i].mass * specific_allowance + first_order_gain * start_energies_[i].kinetic;
   };
+  if (!has_accounts_ && constraints_.empty() && !has_fast_tumbler_) return std::nullopt;
   if (!took_stages && !judges_ledger_ && std::ranges::all_of(model.dynamic, has_not_gained)) return std::nullopt;
   sum_islands(dt);
   if (!fault_of_islands(took_stages)) return std::nullopt;
@@ -237,7 +238,8 @@ std::optional<double> Guard::find_open_ledger(double drift, double dt) const {
     const Kinematics& now = world_.poses.kinematics[i];
     const double change = std::abs(length(now.velocity) - std::sqrt(start_speeds_[i].linear));
     const double jitter = round_off_speed(now.center, 2 * model.bodies[i].radius, model.dt);
-    unexplained -= model.bodies[i].mass * (kick * (kick + change) + jitter * jitter + gravity * (world_.state.overlap + round_off_at(now.center)));
+    unexplained -= model.bodies[i].mass * (kick * (kick + change) + jitter * jitter +
+                                           gravity * (world_.state.overlap + round_off_at(now.center)));
     if (account.parent == i) unexplained -= account.credit;
     if (account.parent == none && world_.forces.has_elements()) unexplained -= work_of_loads(i, dt);
   }

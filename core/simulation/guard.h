@@ -15,8 +15,9 @@ class Guard {
   void start_step();
   // Within a step, before its constraints are listed again.
   void add_listed();
-  // At the step's end, with the energies measured. Objects if any island has more energy than it can have come by, or, after the stages of a method
-  // above first order, an energy that their work does not explain. The answer is then the energy made, in J.
+  // At the step's end, with the energies measured. Objects if any island has more energy than it can have come by, or,
+  // after the stages of a method above first order, an energy that their work does not explain. The answer is then the
+  // energy made, in J.
   std::optional<double> find_fault(double dt, bool took_stages);
 
   // After that. Objects if a step with joints drifted, either way, by more than its order
@@ -31,8 +32,8 @@ class Guard {
   // A body's, and in the end for an island's lowest body the whole island's.
   struct Account {
     double kinetic = 0;  // J, at the start
-    double gain = 0;             // J, of kinetic energy and height
-    double credit = 0;           // J: the most that can have been put in, or taken out, by what is no constraint
+    double gain = 0;     // J, of kinetic energy and height
+    double credit = 0;   // J: the most that can have been put in, or taken out, by what is no constraint
     double contact_work = 0, limit_loss = 0;  // J: as booked, and at the most
     int parent = none;                        // towards that lowest body; none if it is in no constraint
   };
@@ -58,7 +59,7 @@ class Guard {
 
   const World& world_;
   const Constraints& constraints_;
-  bool judges_ledger_, is_watching_ = false, has_accounts_ = false;
+  bool judges_ledger_, is_watching_ = false, has_accounts_ = false, has_fast_tumbler_ = false;
   std::vector<Account> accounts_;  // by body
   std::vector<BodyEnergy> start_energies_;
   std::vector<SquaredSpeeds> start_speeds_;  // empty if no rule needs them

@@ -28,7 +28,8 @@ Watch::Watch(World& world, double overlap)
     has_triangles_[i] = true;
   }
   for (const Joint& joint : model_.joints)
-    least_opening_ = std::min(least_opening_, allowed_openings_.emplace_back(opening_share * smaller_size(joint, model_)));
+    least_opening_ =
+        std::min(least_opening_, allowed_openings_.emplace_back(opening_share * smaller_size(joint, model_)));
   starting_overlap_ = find_overlap(ConcernKind::overlap, starting_share, overlap);
 }
 

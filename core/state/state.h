@@ -26,13 +26,13 @@ struct State {
   Motion motion;
   std::vector<JointMemory> joints;
   ContactCache contacts;
-  double overlap = 0;             // m: their deepest, when the last step ended
-  double strain = 0;              // the constraints' worst error then: see Strain
+  double overlap = 0;              // m: their deepest, when the last step ended
+  double strain = 0;               // the constraints' worst error then: see Strain
   bool needs_last_resort = false;  // the method's own scheme could not bear the loads of the last step
-  std::vector<Sleeper> sleepers;  // by body; empty unless sleeping is on
+  std::vector<Sleeper> sleepers;   // by body; empty unless sleeping is on
   Ledger ledger;
   double given_back = 0;  // J: what soft constraints have sprung back with, and not yet taken again
-  SolveStats solves;  // the worst of the step under way
+  SolveStats solves;      // the worst of the step under way
   WatchRecord watch;
 };
 

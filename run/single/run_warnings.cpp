@@ -43,10 +43,10 @@ void RunWarnings::add_retakes(const Simulation& simulation) {
   const std::uint64_t retaken = simulation.retaken_steps(), steps = simulation.step_count();
   if (retaken < fewest || one_in * retaken <= steps) return;
   const bool is_soft = scenario_.scene.solver.type == SolverType::soft_step;
-  add(fmt::format(
-      "{} of {} steps had to be taken again in another way, so this run is no fair sample of the chosen "
-      "method. Try a smaller --dt{}",
-      retaken, steps, is_soft ? " or --solver pgs" : ""));
+  add(
+      fmt::format("{} of {} steps had to be taken again in another way, so this run is no fair sample of the chosen "
+                  "method. Try a smaller --dt{}",
+                  retaken, steps, is_soft ? " or --solver pgs" : ""));
 }
 
 }  // namespace physim

@@ -69,7 +69,7 @@ class Newton : PenalisedIsland {
     if (best <= threshold(options, scale)) return 0;
     constexpr int settled_stalls = 2, max_stalls = 8;  // steps in which nothing moved
     constexpr double balanced_share = 0.03;  // of the multipliers' change: a finer minimum would be thrown away
-    constexpr double fast_gain = 1e-3;      // an update that gains less than this calls for stiffer penalties
+    constexpr double fast_gain = 1e-3;       // an update that gains less than this calls for stiffer penalties
     constexpr int patience = 6;  // steps that do not halve an error within the rows' disagreement: nothing else is left
     constexpr int plain_updates = 3;  // before the friction radii are extrapolated
     const bool all_equalities = std::all_of(problem_.sets.begin(), problem_.sets.end(), [](const ImpulseSet& set) {
@@ -85,7 +85,8 @@ class Newton : PenalisedIsland {
       const double imbalance = find_gradient(), violation = complementarity_error(), limit = threshold(options, scale);
       const double error = std::max(imbalance, violation);
       if (!(error < infinity)) return step;
-      const bool is_stiffest = ratio == stiffest || (ratio >= sliding_ratio && updates < sliding_updates && any_slides());
+      const bool is_stiffest =
+          ratio == stiffest || (ratio >= sliding_ratio && updates < sliding_updates && any_slides());
       // Redundant rows may ask for slightly different things. The velocities are then the least-squares answer.
       stalls = moved <= limit && imbalance <= limit && is_stiffest ? stalls + 1 : 0;
       if (error < gained_to / 2) {
