@@ -18,6 +18,18 @@ void prefetch_block(const ContactBlock* block) {
     __builtin_prefetch(reinterpret_cast<const char*>(block) + cache_line * line);
 }
 
+// A kinematic body that turns has another velocity where the impulses acted, halfway through the move, than at the
+// block's own point.
+template <class Link>
+std::pair<Twist, Twist> work_velocities_of(const Link& link, const Constraints& solved, const Booking& booking) {
+  Twist a = solved.work_velocities[link.a], b = solved.work_velocities[link.b];
+  if (link.moves_a == link.moves_b || booking.displacements.empty()) return {a, b};
+  Twist& driver = link.moves_a ? b : a;
+  const Vec3 shift = booking.displacements[link.b].linear - booking.displacements[link.a].linear;
+  driver.linear += cross(driver.angular, (link.moves_a ? -0.5 : 0.5) * shift);
+  return {a, b};
+}
+
 void book_contacts(const Constraints& solved, const Booking& booking, Constraints& listed, World& world) {
   constexpr std::size_t ahead = 4;
   const std::vector<ContactLink>& links = solved.set.contacts;
@@ -26,8 +38,8 @@ void book_contacts(const Constraints& solved, const Booking& booking, Constraint
       reduce<ContactWork>(world.pool, links.size(), constraint_grain, [&](std::size_t i, ContactWork& partial) {
         const ContactLink& link = links[i];
         if (i + ahead < links.size()) prefetch_block(links[i + ahead].block);
-        ContactWork work = work_of(link, booking.from_totals ? &BlockPoint::total : &BlockPoint::impulse,
-                                   solved.work_velocities[link.a], solved.work_velocities[link.b]);
+        const auto [a, b] = work_velocities_of(link, solved, booking);
+        ContactWork work = work_of(link, booking.from_totals ? &BlockPoint::total : &BlockPoint::impulse, a, b);
         if (booking.biases_undo_overlap) work.normal = std::min(work.normal, 0.0);
         if (listed.keeps_starts) {
           listed.starts[i].normal_work += weight * work.normal;
@@ -51,9 +63,9 @@ void book_joints(const Constraints& solved, const Booking& booking, Constraints&
         const JointMemory& memory = memory_of(link);
         const Wrench wrench =
             booking.from_totals ? memory.total : add_to_totals(memory, booking.weight, *listed.set.joints[i].block);
+        const auto [a, b] = work_velocities_of(link, solved, booking);
         add_joint_work(solved.joint(i), memory, link, booking.from_totals ? memory.total_by_row : memory.impulses,
-                       booking.weight, wrench, solved.work_velocities[link.a], solved.work_velocities[link.b],
-                       booking.duration, partial);
+                       booking.weight, wrench, a, b, booking.duration, partial);
       });
   world.state.ledger.work.add(sum, 1);
 }

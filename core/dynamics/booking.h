@@ -13,6 +13,7 @@ struct Booking {
   // it is undoing an overlap, which is no physical work. But a soft or unconverged contact may give back what its
   // neighbours took, so only the sum is held to that, unless each contact's bias undoes its own overlap.
   bool normals_may_gain = false, biases_undo_overlap = false;
+  std::span<const Twist> displacements;  // by body, if the totals were gathered while the bodies moved so far
 };
 
 // Adds the impulses of `solved` to the totals of `listed`, and their work at its `work_velocities` to the ledger.

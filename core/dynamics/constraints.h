@@ -16,6 +16,7 @@ struct ContactStart {
 
   Point points[max_manifold_points];
   double normal_work = 0, friction_work = 0;  // J, booked so far
+  double speed_of_a = 0;                      // m/s: of a alone, along the normal at the reference point
   bool rebounds = false;
 };
 

@@ -90,6 +90,43 @@ void add_rebound(Contact& contact, ContactStart& start, const Vec3& pull, double
   start.rebounds = true;
 }
 
+// The bodies were parting when the span began, and yet they met. So another impact had stopped the one that was
+// leaving.
+bool has_caught_up(const Contact& contact, const ContactLink& link, const ContactStart& start, double rest_speed) {
+  if (contact.material.restitution == 0 || !link.moves_a || !link.moves_b) return false;
+  bool has_pushed = false;
+  for (int i = 0; i < contact.count; ++i) {
+    if (start.points[i].pressed || start.points[i].approach <= rest_speed) return false;
+    has_pushed = has_pushed || contact.points[i].total.x > 0;
+  }
+  return has_pushed;
+}
+
+// The other body then arrived at its own speed, relative to the one that both have once all impacts are stopped.
+void count_arrivals_that_caught_up(World& world, Constraints& constraints, double dt) {
+  const std::vector<Kinematics>& bodies = world.poses.kinematics;
+  std::vector<std::size_t> caught_up;
+  for (std::size_t i = 0; i < constraints.starts.size(); ++i) {
+    const ContactLink& link = constraints.set.contacts[i];
+    if (has_caught_up(contact_of(link), link, constraints.starts[i], world.model.rest_speed)) caught_up.push_back(i);
+  }
+  if (caught_up.empty()) return;
+  set_joint_impulse_biases(world, constraints, dt);
+  apply_impulses(world, constraints, true);
+  for (const std::size_t i : caught_up) {
+    const ContactLink& link = constraints.set.contacts[i];
+    ContactStart& start = constraints.starts[i];
+    const double of_a = start.speed_of_a - dot(link.block->normal, bodies[link.a].velocity_at(link.block->arm_a));
+    start.normal_work = 0;
+    for (int k = 0; k < link.block->count; ++k) {
+      ContactStart::Point& point = start.points[k];
+      point.approach = -std::max(of_a, -point.approach - of_a);
+      point.gap = 0;  // it is not known how far it fell on the way
+      start.normal_work += link.block->points[k].total.x * point.approach / 2;
+    }
+  }
+}
+
 // One solve for a whole span meets its free acceleration on top of the approach, and so books the loss of a speed that
 // the body never had. That part goes back to the drift, so an elastic bounce is no loss.
 void finish_rebounds(World& world, Constraints& constraints, const Settling& settling, std::span<const double> stopping,
@@ -160,10 +197,14 @@ void settle_velocities(World& world, Constraints& constraints, const TimeSpan& s
   const double closing = constraints.for_contacts([&](Contact& contact, const ContactLink& link, std::size_t index) {
     ContactStart& start = constraints.starts[index];
     if (!world.method->projects()) follow_to_end(contact, &start, bodies[link.a], bodies[link.b], span.length);
-    const double speed = set_resting_biases(contact, start, bodies[link.a], bodies[link.b]);
-    if (!pulls.empty()) add_rebound(contact, start, pulls[link.b] - pulls[link.a], model.rest_speed);
-    return speed;
+    return set_resting_biases(contact, start, bodies[link.a], bodies[link.b]);
   });
+  if (!pulls.empty()) {
+    count_arrivals_that_caught_up(world, constraints, span.length);
+    constraints.for_contacts([&](Contact& contact, const ContactLink& link, std::size_t index) {
+      add_rebound(contact, constraints.starts[index], pulls[link.b] - pulls[link.a], model.rest_speed);
+    });
+  }
   const bool rebounds = std::any_of(constraints.starts.begin(), constraints.starts.end(),
                                     [](const ContactStart& start) { return start.rebounds; });
   if (rebounds || projects) {

@@ -32,7 +32,8 @@ void share_evenly(ContactBlock& block) {
 
 // Contacts that press the same two bodies from opposite sides start cold, and so build up only what the motion needs.
 void SelfStress::release(const Constraints& constraints) {
-  constexpr double opposed_share = 0.5;  // of their sum, above their net: a floor and a wall leave 0.71
+  constexpr double opposed_share = 0.5;    // of their sum, above their net: a floor and a wall leave 0.71
+  constexpr double opposed_cosine = -0.1;  // of one with their net: a wall beside a floor has 0, to a solver's error
   const std::vector<ContactLink>& links = constraints.set.contacts;
   const auto add = [](const ContactLink& link, Squeeze& squeeze) {
     double load = 0;
@@ -40,8 +41,13 @@ void SelfStress::release(const Constraints& constraints) {
     squeeze.net += (link.moves_b ? load : -load) * link.block->normal;
     squeeze.sum += load;
   };
+  const auto look_for_opposed = [](const ContactLink& link, Squeeze& squeeze) {
+    const double net = length(squeeze.net), along = (link.moves_b ? 1 : -1) * dot(link.block->normal, squeeze.net);
+    if (net < opposed_share * squeeze.sum || (along < opposed_cosine * net && contact_of(link).has_pushed()))
+      squeeze.is_opposed = true;
+  };
   const auto release_if_opposed = [](const ContactLink& link, const Squeeze& squeeze) {
-    if (!(length(squeeze.net) < opposed_share * squeeze.sum)) return;
+    if (!squeeze.is_opposed) return;
     for (BlockPoint& point : link.block->points) point.impulse = {};
   };
   const auto on_ground = [&](const auto& act) {
@@ -51,6 +57,7 @@ void SelfStress::release(const Constraints& constraints) {
   };
   by_ground_.resize(constraints.set.bodies);
   on_ground(add);
+  on_ground(look_for_opposed);
   on_ground(release_if_opposed);
   on_ground([](const ContactLink&, Squeeze& squeeze) { squeeze = {}; });
   for (auto begin = links.begin(), end = begin; begin != links.end(); begin = end) {
@@ -58,6 +65,7 @@ void SelfStress::release(const Constraints& constraints) {
     if (end - begin < 2 || begin->moves_a != begin->moves_b) continue;
     Squeeze squeeze;
     std::for_each(begin, end, [&](const ContactLink& link) { add(link, squeeze); });
+    std::for_each(begin, end, [&](const ContactLink& link) { look_for_opposed(link, squeeze); });
     std::for_each(begin, end, [&](const ContactLink& link) { release_if_opposed(link, squeeze); });
   }
   constraints.for_contacts([](Contact& contact, const ContactLink& link, std::size_t) {

@@ -17,6 +17,7 @@ class SelfStress {
   struct Squeeze {
     Vec3 net;
     double sum = 0;
+    bool is_opposed = false;
   };
 
   std::vector<Squeeze> by_ground_;  // by body; zero between calls

@@ -9,8 +9,8 @@ namespace physim {
 // SHAKE's iteration (Ryckaert, Ciccotti and Berendsen, 1977): the constraint forces act along the rows at the span's
 // start, and are corrected until the *new* positions are closed.
 //
-//   measure()   changes the biases by what would close them, and returns the largest opening in m, or 0 if all are
-//   closed solve()     solves again with the biases as they are, and returns the most that this moved a body, in m
+//   measure()   changes the biases by what would close them, and returns the largest opening in m (0 if closed)
+//   solve()     solves again with the biases as they are, and returns the most that this moved a body, in m
 //
 // It ends when the opening is down to `wanted_share` of the first. Near a singular pose, or if a body turns far, those
 // rows close the joints only with huge forces, or not at all. The corrections are then taken back, and the projection

@@ -129,7 +129,9 @@ class SoftStep final : public ImpulseScheme {
   void book_substeps(double duration) {
     double& impact = world_.state.ledger.work[WorkSource::impact];
     const double before = std::exchange(impact, 0);
-    book(constraints_, {.duration = duration, .from_totals = true, .normals_may_gain = true}, constraints_, world_);
+    book(constraints_,
+         {.duration = duration, .from_totals = true, .normals_may_gain = true, .displacements = displacements_},
+         constraints_, world_);
     double& given_back = world_.state.given_back;
     given_back += impact + mechanisms_.work_of_struck(world_, constraints_, displacements_);
     impact = before + std::min(given_back, 0.0);

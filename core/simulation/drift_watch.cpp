@@ -60,6 +60,13 @@ DriftWatch::DriftWatch(World& world, double overlap)
     const double speed = round_off_speed(world.poses.kinematics[i].center, sizes_[i], model.dt);
     least_in_play_ += model.bodies[i].mass * (gravity * height + speed * speed);
   }
+  // A first-order method errs by several falls in a drop of a few steps, as when a body is placed just above the floor.
+  constexpr double falls_in_placing = 64, placing_share = 0.05;
+  for (const Collider& collider : model.colliders.all) {
+    if (!collider.dynamic || model.colliders.all.size() < 2) continue;
+    const double height = std::min(falls_in_placing * model.colliders.fall, placing_share * sizes_[collider.body]);
+    least_in_play_ += model.bodies[collider.body].mass * gravity * height;
+  }
 }
 
 double DriftWatch::in_play() const {

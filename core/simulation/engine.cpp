@@ -24,14 +24,22 @@ struct BodySums {
 };
 
 // Friction and impact trade energy in an off-centre impact, but together they only lose it. Anything that they put in
-// during a step is the method's error, and must not hide under their names.
-void leave_gain_as_drift(const Work& before, Work& work) {
+// during a step is the method's error, and must not hide under their names. It is drift until they take it out again,
+// which is then no physical loss either.
+void leave_gain_as_drift(const Work& before, Work& work, double& given_back) {
   using enum WorkSource;
   const double rubbing = work[friction] - before[friction], striking = work[impact] - before[impact];
-  if (!(rubbing + striking > 0)) return;
-  const double traded = std::min({rubbing, striking, 0.0});
-  work[friction] = before[friction] + (rubbing < striking ? traded : -traded);
-  work[impact] = before[impact] + (rubbing < striking ? -traded : traded);
+  if (rubbing + striking > 0) {
+    const double traded = std::min({rubbing, striking, 0.0});
+    work[friction] = before[friction] + (rubbing < striking ? traded : -traded);
+    work[impact] = before[impact] + (rubbing < striking ? -traded : traded);
+    given_back += rubbing + striking;
+  } else if (given_back > 0) {
+    const double taken = std::min(given_back, -(rubbing + striking)), by_impact = std::clamp(-striking, 0.0, taken);
+    work[impact] += by_impact;
+    work[friction] += taken - by_impact;
+    given_back -= taken;
+  }
 }
 
 }  // namespace
@@ -124,9 +132,8 @@ void Simulation::Engine::retake_step(double fraction, Attempt best, double least
 std::optional<double> Simulation::Engine::attempt_step(double fraction, bool logs_contacts, const Attempt& attempt) {
   State& state = world.state;
   const double dt = fraction * model.dt, end = end_of_step(fraction);
-  const Work work_before = state.ledger.work;
   start_attempt(dt, end, attempt);
-  const double drift_before = state.ledger.drift();
+  const Ledger start = state.ledger;
   try {
     advance(dt, logs_contacts, attempt);
     state.time = end;
@@ -142,10 +149,10 @@ std::optional<double> Simulation::Engine::attempt_step(double fraction, bool log
   if (is_judged) {
     if (const auto fault = guard_.find_fault(dt, model.method.order > 1 && !attempt.by_last_resort)) return fault;
   }
-  const bool needs_last_resort = attempt.by_last_resort && !scheme_->take_over() && strain_.is_judged();
-  leave_gain_as_drift(work_before, state.ledger.work);
+  const bool needs_last_resort = stays_with_last_resort(attempt);
+  leave_gain_as_drift(start.work, state.ledger.work, state.given_back);
   if (is_judged) {
-    if (const auto fault = guard_.find_open_ledger(state.ledger.drift() - drift_before, dt)) return fault;
+    if (const auto fault = guard_.find_open_ledger(start, dt)) return fault;
   }
   if (logs_contacts) log_.write(report.contacts);
   report.max_joint_error = constraints_.for_joints(
@@ -167,6 +174,17 @@ std::optional<double> Simulation::Engine::attempt_step(double fraction, bool log
   watch->finish_step(report);
   world.clock.lap(Phase::ledger);
   return std::nullopt;
+}
+
+// Each change from soft constraints to rigid ones costs the energy that the soft ones held. So when they fail again
+// soon after they took over, the last resort keeps the steps for twice as long as it did before.
+bool Simulation::Engine::stays_with_last_resort(const Attempt& attempt) {
+  constexpr int soon = 32, longest_hold = 1 << 20;  // steps
+  State& state = world.state;
+  const bool hands_over = attempt.by_last_resort && !state.needs_last_resort && !model.method.projects();
+  if (hands_over) state.hold_left = state.hold = std::clamp(2 * state.hold, 1, longest_hold);
+  if (state.hold > 0 && --state.hold_left < -soon) state.hold = state.hold_left = 0;
+  return attempt.by_last_resort && (!scheme_->take_over() || state.hold_left > 0) && strain_.is_judged();
 }
 
 void Simulation::Engine::start_attempt(double dt, double end, const Attempt& attempt) {

@@ -42,6 +42,7 @@ class Simulation::Engine {
 
   void take_step(double fraction, bool logs_contacts);
   void retake_step(double fraction, Attempt best, double least_fault);
+  bool stays_with_last_resort(const Attempt& attempt);
   void start_attempt(double dt, double end, const Attempt& attempt);
   std::optional<double> attempt_step(double fraction, bool logs_contacts, const Attempt& attempt);
   void advance(double dt, bool logs_contacts, const Attempt& attempt);

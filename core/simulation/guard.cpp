@@ -226,16 +226,20 @@ std::optional<double> Guard::find_fault(double dt, bool took_stages) {
 
 // Stiff ringing that a step does not resolve is damped by it, and soft joints book the same energy as lost over and
 // again. Neither makes energy, but both leave the ledger open.
-std::optional<double> Guard::find_open_ledger(double drift, double dt) const {
+std::optional<double> Guard::find_open_ledger(const Ledger& start, double dt) const {
   const Model& model = world_.model;
-  const double kinetic = world_.state.ledger.kinetic;
-  double unexplained = std::abs(drift) - tolerated_drift * kinetic;
-  if (!judges_ledger_ || constraints_.set.joints.empty() || unexplained <= 0) return std::nullopt;
+  if (!judges_ledger_ || constraints_.set.joints.empty()) return std::nullopt;
+  const Ledger& ledger = world_.state.ledger;
+  double unexplained = std::abs(ledger.drift() - start.drift()) - tolerated_drift * ledger.kinetic;
+  if (unexplained <= 0) return std::nullopt;
   // Velocities lag by half a step at first order, so the energy errs whenever one changes under a steady force.
   const double gravity = length(model.gravity), kick = gravity * dt;
+  // An integrator's own error on a spring is less than what the spring takes up or gives out.
+  double elastic_change = world_.state.ledger.potential - start.potential;
   for (const int i : model.dynamic) {
     const Account& account = accounts_[i];
     const Kinematics& now = world_.poses.kinematics[i];
+    elastic_change -= world_.energies[i].potential - start_energies_[i].potential;
     const double change = std::abs(length(now.velocity) - std::sqrt(start_speeds_[i].linear));
     const double jitter = round_off_speed(now.center, 2 * model.bodies[i].radius, model.dt);
     unexplained -= model.bodies[i].mass * (kick * (kick + change) + jitter * jitter +
@@ -243,6 +247,7 @@ std::optional<double> Guard::find_open_ledger(double drift, double dt) const {
     if (account.parent == i) unexplained -= account.credit;
     if (account.parent == none && world_.forces.has_elements()) unexplained -= work_of_loads(i, dt);
   }
+  unexplained -= std::abs(elastic_change);
   return unexplained > 0 ? std::optional(unexplained) : std::nullopt;
 }
 

@@ -22,7 +22,7 @@ class Guard {
 
   // After that. Objects if a step with joints drifted, either way, by more than its order
   // accounts for. The answer is then the excess, in J.
-  std::optional<double> find_open_ledger(double drift, double dt) const;
+  std::optional<double> find_open_ledger(const Ledger& start, double dt) const;
 
   bool is_watching() const { return is_watching_; }
 

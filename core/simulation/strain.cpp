@@ -29,9 +29,12 @@ double Strain::measure(double overlap, double opening) const {
         strain = std::max(strain, overlap_of(pair) / (sound_overlap_share * pair.contacts->first.size));
     }
   }
-  for (std::size_t i = 0; opening > sound_opening_share * smallest_ && i < model.joints.size(); ++i) {
+  // Projection closes joints to round-off. Where it could not, those of later steps would only tear them further.
+  constexpr double projected_opening_share = 2e-4;
+  const double opening_share = world_.method->projects() ? projected_opening_share : sound_opening_share;
+  for (std::size_t i = 0; opening > opening_share * smallest_ && i < model.joints.size(); ++i) {
     const double error = error_of(model.joints[i], world_.state.joints[i], world_.state.time);
-    strain = std::max(strain, error / (sound_opening_share * smaller_size(model.joints[i], model)));
+    strain = std::max(strain, error / (opening_share * smaller_size(model.joints[i], model)));
   }
   return strain > 1 ? strain : 0;
 }

@@ -21,6 +21,8 @@ void whole_state_fields(Table& table, Of& state) {
   table.field("last_step", state.last_step);
   table.later_field("overlap", state.overlap);
   table.later_field("given_back", state.given_back);
+  table.later_field("hold", state.hold);
+  table.later_field("hold_left", state.hold_left);
   table.later_field("strain", state.strain);
   table.later_field("needs_last_resort", state.needs_last_resort);
   table.field("matrices", state.motion.matrices);

@@ -28,10 +28,11 @@ struct State {
   ContactCache contacts;
   double overlap = 0;              // m: their deepest, when the last step ended
   double strain = 0;               // the constraints' worst error then: see Strain
+  int hold = 0, hold_left = 0;     // steps: see Engine::stays_with_last_resort
   bool needs_last_resort = false;  // the method's own scheme could not bear the loads of the last step
   std::vector<Sleeper> sleepers;   // by body; empty unless sleeping is on
   Ledger ledger;
-  double given_back = 0;  // J: what soft constraints have sprung back with, and not yet taken again
+  double given_back = 0;  // J: what contacts and soft joints have put in, and not yet taken out again
   SolveStats solves;      // the worst of the step under way
   WatchRecord watch;
 };

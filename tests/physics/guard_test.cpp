@@ -148,6 +148,36 @@ TEST_CASE("a block that fits between two walls is not clamped by the impulses of
   }
 }
 
+TEST_CASE("a square collar slides down a leaning post with the friction of its weight alone") {
+  constexpr double lean = 0.35;
+  for (const Method& method : {default_method, Method{IntegratorType::rk4, SolverType::pgs}}) {
+    CAPTURE(method.name());
+    Scene scene{.gravity = {g * std::sin(lean), -g * std::cos(lean), 0}};
+    ShapeSpec collar{.type = ShapeType::compound};
+    for (const double side : {-0.06, 0.06}) {
+      collar.parts.push_back({box({0.02, 0.1, 0.14}, {}).shape, {side, 0, 0}});
+      collar.parts.push_back({box({0.1, 0.1, 0.02}, {}).shape, {0, 0, side}});
+    }
+    scene.bodies = {fixed(box({0.1, 20, 0.1}, {})), {.shape = std::make_shared<ShapeSpec>(collar)}};
+    const double slide = g / 2 * (std::cos(lean) - 0.5 * std::sin(lean));
+    CHECK(-run(method.applied_to(scene), 1).body(1).position.y == Approx(slide).epsilon(0.005));
+  }
+}
+
+TEST_CASE("a ball still bounces off one that it has just driven into a wall") {
+  constexpr double light = 0.01, heavy = 5, speed = 30, restitution = 0.9;
+  const double after_first = speed * (heavy - restitution * light) / (heavy + light);
+  for (const double start : {0.54, 0.56, 0.58, 0.6, 0.61}) {
+    CAPTURE(start);
+    Scene scene{.dt = 1.0 / 240, .gravity = {}, .materials = {{.friction = 0}, {.restitution = restitution}}};
+    scene.bodies = {fixed(box({1, 2, 2}, {-0.5, 0, 0})), ball(0.05, {0.25, 0, 0}, light),
+                    ball(0.1, {start, 0, 0}, heavy)};
+    scene.bodies[2].material = 1;
+    scene.bodies[2].velocity = {-speed, 0, 0};
+    CHECK(run(scene, 0.05).body(2).velocity.x == Approx(restitution * after_first).epsilon(1e-4));
+  }
+}
+
 TEST_CASE("a box at rest bears evenly on its four corners") {
   Scene scene;
   scene.bodies = {ground(), box({0.4, 0.1, 0.2}, {0, 0.05, 0})};

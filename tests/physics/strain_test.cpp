@@ -57,6 +57,17 @@ TEST_CASE("under soft_step a heavy bob on a light link swings as a pendulum does
   CHECK(length(run(soft_step.applied_to(scene), 1).body(1).position - expected) < 0.005);
 }
 
+TEST_CASE("a chain of light links bears a bob of a thousand times their mass") {
+  Scene scene{.dt = 1.0 / 240};
+  for (int i = 0; i < 6; ++i) {
+    scene.bodies.push_back(i < 5 ? box({0.1, 0.02, 0.02}, {0.05 + 0.1 * i, 0, 0}, 0.05) : ball(0.05, {0.55, 0, 0}, 50));
+    scene.joints.push_back(joint(JointType::ball, i - 1, i, {0.1 * i, 0, 0}));
+  }
+  double lowest = 0;
+  run(scene, 1.5, [&](const Simulation& now, const StepReport&) { lowest = std::min(lowest, now.body(5).position.y); });
+  CHECK(lowest == Approx(-0.55).margin(1e-3));
+}
+
 TEST_CASE("a coin that wobbles on the floor stays on top of it") {
   constexpr double thickness = 0.003;
   for (const Method& method : {soft_step, Method{IntegratorType::semi_implicit_euler, SolverType::pgs},
