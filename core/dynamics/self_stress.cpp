@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/math/least_norm.h"
+
 namespace physim {
 namespace {
 
@@ -28,9 +30,39 @@ void share_evenly(ContactBlock& block) {
   for (int i = 0; i < 4; ++i) p[i].impulse.x = std::max(p[i].impulse.x - amount * pattern[i], 0.0);
 }
 
+// The body whose load a contact is counted to: the one that moves, or b if both do.
+int loaded_body(const ContactLink& link) { return link.moves_b ? link.b : link.a; }
+
+// Leaves the contacts of one body the least normal impulses that have the same effect on it, and the friction that
+// those can bear. A cold start would not do: a solver's first sweeps overshoot, and build a new self-stress.
+void relieve(std::span<const ContactLink> links) {
+  std::vector<Push> pushes;
+  double squared_reach = 0;
+  for (const ContactLink& link : links) {
+    const ContactBlock& block = *link.block;
+    const Vec3 force = link.moves_b ? block.normal : -block.normal;
+    for (int i = 0; i < block.count; ++i) {
+      const Vec3 arm = (link.moves_b ? block.arm_b : block.arm_a) + block.offset(i), moment = cross(arm, force);
+      pushes.push_back({{force.x, force.y, force.z, moment.x, moment.y, moment.z}, block.points[i].impulse.x});
+      squared_reach = std::max({squared_reach, length_squared(arm), block.size * block.size});
+    }
+  }
+  for (Push& push : pushes) {
+    for (int axis = 3; axis < 6; ++axis) push.wrench[axis] /= std::sqrt(squared_reach);
+  }
+  remove_cancelling(pushes);
+  auto push = pushes.begin();
+  for (const ContactLink& link : links) {
+    for (int i = 0; i < link.block->count; ++i, ++push) {
+      Vec3& impulse = link.block->points[i].impulse;
+      if (push->size < impulse.x) impulse *= push->size / impulse.x;
+      impulse.x = push->size;
+    }
+  }
+}
+
 }  // namespace
 
-// Contacts that press the same two bodies from opposite sides start cold, and so build up only what the motion needs.
 void SelfStress::release(const Constraints& constraints) {
   constexpr double opposed_share = 0.5;    // of their sum, above their net: a floor and a wall leave 0.71
   constexpr double opposed_cosine = -0.1;  // of one with their net: a wall beside a floor has 0, to a solver's error
@@ -46,19 +78,23 @@ void SelfStress::release(const Constraints& constraints) {
     if (net < opposed_share * squeeze.sum || (along < opposed_cosine * net && contact_of(link).has_pushed()))
       squeeze.is_opposed = true;
   };
-  const auto release_if_opposed = [](const ContactLink& link, const Squeeze& squeeze) {
-    if (!squeeze.is_opposed) return;
-    for (BlockPoint& point : link.block->points) point.impulse = {};
-  };
   const auto on_ground = [&](const auto& act) {
     for (const ContactLink& link : links) {
-      if (link.moves_a != link.moves_b) act(link, by_ground_[link.moves_a ? link.a : link.b]);
+      if (link.moves_a != link.moves_b) act(link, by_ground_[loaded_body(link)]);
     }
   };
   by_ground_.resize(constraints.set.bodies);
   on_ground(add);
   on_ground(look_for_opposed);
-  on_ground(release_if_opposed);
+  std::vector<ContactLink> opposed;
+  on_ground([&opposed](const ContactLink& link, const Squeeze& squeeze) {
+    if (squeeze.is_opposed) opposed.push_back(link);
+  });
+  std::ranges::stable_sort(opposed, {}, loaded_body);
+  for (auto begin = opposed.begin(), end = begin; begin != opposed.end(); begin = end) {
+    while (end != opposed.end() && loaded_body(*end) == loaded_body(*begin)) ++end;
+    relieve({begin, end});
+  }
   on_ground([](const ContactLink&, Squeeze& squeeze) { squeeze = {}; });
   for (auto begin = links.begin(), end = begin; begin != links.end(); begin = end) {
     while (end != links.end() && end->a == begin->a && end->b == begin->b) ++end;
@@ -66,7 +102,7 @@ void SelfStress::release(const Constraints& constraints) {
     Squeeze squeeze;
     std::for_each(begin, end, [&](const ContactLink& link) { add(link, squeeze); });
     std::for_each(begin, end, [&](const ContactLink& link) { look_for_opposed(link, squeeze); });
-    std::for_each(begin, end, [&](const ContactLink& link) { release_if_opposed(link, squeeze); });
+    if (squeeze.is_opposed) relieve({begin, end});
   }
   constraints.for_contacts([](Contact& contact, const ContactLink& link, std::size_t) {
     if (link.form == 4) share_evenly(contact);

@@ -65,10 +65,10 @@ TEST_CASE("the bits are the pinned ones") {
   const auto hash = [](const Method& method) {
     return run(method.applied_to(restless(heap(18, 1))), 0.4).state_hash();
   };
-  CHECK(hash(soft) == 0x33ced0dd02b5f405);
-  CHECK(hash(plain) == 0x632fec013d0661ed);
-  CHECK(hash({IntegratorType::rk4, SolverType::sequential_impulse}) == 0xdcf3eb65389ba170);
-  CHECK(hash({IntegratorType::euler, SolverType::direct}) == 0x9b95fd708bb2dceb);
+  CHECK(hash(soft) == 0x29392eff3e464733);
+  CHECK(hash(plain) == 0x44c4a6397c6a0f07);
+  CHECK(hash({IntegratorType::rk4, SolverType::sequential_impulse}) == 0x535cd6ea13081537);
+  CHECK(hash({IntegratorType::euler, SolverType::direct}) == 0xd697088a0f1badc6);
 }
 
 }  // namespace physim::test

@@ -148,19 +148,28 @@ TEST_CASE("a block that fits between two walls is not clamped by the impulses of
   }
 }
 
+// Each of the two faces that it leans on rubs with its own part of the weight.
 TEST_CASE("a square collar slides down a leaning post with the friction of its weight alone") {
-  constexpr double lean = 0.35;
-  for (const Method& method : {default_method, Method{IntegratorType::rk4, SolverType::pgs}}) {
-    CAPTURE(method.name());
-    Scene scene{.gravity = {g * std::sin(lean), -g * std::cos(lean), 0}};
-    ShapeSpec collar{.type = ShapeType::compound};
-    for (const double side : {-0.06, 0.06}) {
-      collar.parts.push_back({box({0.02, 0.1, 0.14}, {}).shape, {side, 0, 0}});
-      collar.parts.push_back({box({0.1, 0.1, 0.02}, {}).shape, {0, 0, side}});
+  Random random(3);
+  ShapeSpec collar{.type = ShapeType::compound};
+  for (const double side : {-0.06, 0.06}) {
+    collar.parts.push_back({box({0.02, 0.2, 0.14}, {}).shape, {side, 0, 0}});
+    collar.parts.push_back({box({0.1, 0.2, 0.02}, {}).shape, {0, 0, side}});
+  }
+  for (int trial = 0; trial < 12; ++trial) {
+    const double lean = random.between(0, 0.4), bearing = trial < 3 ? 0 : random.between(0, 6);
+    const double friction = random.between(0.1, 0.8);
+    const Vec3 gravity =
+        g * Vec3{std::sin(lean) * std::cos(bearing), -std::cos(lean), std::sin(lean) * std::sin(bearing)};
+    for (const Method& method : {default_method, Method{IntegratorType::rk4, SolverType::pgs},
+                                 Method{IntegratorType::semi_implicit_euler, SolverType::direct}}) {
+      CAPTURE(trial, method.name());
+      Scene scene{.gravity = gravity, .materials = {{.friction = friction}}};
+      scene.bodies = {fixed(box({0.1, 20, 0.1}, {})), {.shape = std::make_shared<ShapeSpec>(collar)}};
+      const double braking = friction * (std::abs(gravity.x) + std::abs(gravity.z));
+      CHECK(run(method.applied_to(scene), 0.5).body(1).velocity.y ==
+            Approx(0.5 * (gravity.y + braking)).epsilon(0.005));
     }
-    scene.bodies = {fixed(box({0.1, 20, 0.1}, {})), {.shape = std::make_shared<ShapeSpec>(collar)}};
-    const double slide = g / 2 * (std::cos(lean) - 0.5 * std::sin(lean));
-    CHECK(-run(method.applied_to(scene), 1).body(1).position.y == Approx(slide).epsilon(0.005));
   }
 }
 
