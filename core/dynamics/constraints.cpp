@@ -10,7 +10,7 @@ void start_contact(const Contact& contact, const Kinematics& a, const Kinematics
   const RelativeTwist relative(contact, twist_of(a), twist_of(b));
   start.normal_work = start.friction_work = 0;
   start.speed_of_a = dot(contact.normal, a.velocity_at(contact.arm_a));
-  start.rebounds = false;
+  start.rebounds = start.turned_back = false;
   for (int i = 0; i < contact.count; ++i) {
     const BlockPoint& point = contact.points[i];
     start.points[i] = {.gap = point.gap, .approach = relative.at(point).x, .pressed = point.impulse.x > 0};

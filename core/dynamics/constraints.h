@@ -18,6 +18,7 @@ struct ContactStart {
   double normal_work = 0, friction_work = 0;  // J, booked so far
   double speed_of_a = 0;                      // m/s: of a alone, along the normal at the reference point
   bool rebounds = false;
+  bool turned_back = false;  // it was parting, and yet it pushed: another impact stopped the body that was leaving
 };
 
 inline bool is_watched(const ContactStart* start, int point) {

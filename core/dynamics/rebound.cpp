@@ -11,6 +11,17 @@ namespace {
 struct Quadratic {
   double of_rebounding = 0, of_others = 0;  // the contacts' work earlier in the span
   double linear = 0, square = 0;
+  double restitution = 0;  // the largest of those that rebound
+  bool any_turned_back = false;
+
+  // J: minus the most work that the rebound may do. What the other contacts gave out, those that
+  // rebound have passed on already. But a body that was turned back adds its own speed to the approach of a heavier
+  // one, so there only the whole loss means anything, and its share e^2 returns, as in Stronge's law.
+  double constant() const {
+    if (!any_turned_back) return std::min(of_rebounding + std::max(of_others, 0.0), 0.0);
+    const double yet_to_lose = linear < 0 ? linear * linear / (4 * square) : 0;  // the polynomial's least value
+    return yet_to_lose - restitution * restitution * (yet_to_lose - std::min(of_rebounding + of_others, 0.0));
+  }
 };
 
 void add_work(const ContactLink& link, const ContactStart& start, const World& world, std::span<const Twist> after,
@@ -19,6 +30,8 @@ void add_work(const ContactLink& link, const ContactStart& start, const World& w
   const ContactWork at_start = work_of(link, &BlockPoint::impulse, a, b);
   const ContactWork of_change = work_of(link, &BlockPoint::impulse, after[link.a] - a, after[link.b] - b);
   (start.rebounds ? work.of_rebounding : work.of_others) += start.normal_work + start.friction_work;
+  if (start.rebounds) work.restitution = std::max(work.restitution, contact_of(link).material.restitution);
+  work.any_turned_back = work.any_turned_back || start.turned_back;
   work.linear += at_start.normal + at_start.friction;
   work.square += (of_change.normal + of_change.friction) / 2;
 }
@@ -90,10 +103,7 @@ void add_rebound(Contact& contact, ContactStart& start, const Vec3& pull, double
   start.rebounds = true;
 }
 
-// The bodies were parting when the span began, and yet they met. So another impact had stopped the one that was
-// leaving.
-bool has_caught_up(const Contact& contact, const ContactLink& link, const ContactStart& start, double rest_speed) {
-  if (contact.material.restitution == 0 || !link.moves_a || !link.moves_b) return false;
+bool was_turned_back(const Contact& contact, const ContactStart& start, double rest_speed) {
   bool has_pushed = false;
   for (int i = 0; i < contact.count; ++i) {
     if (start.points[i].pressed || start.points[i].approach <= rest_speed) return false;
@@ -102,13 +112,17 @@ bool has_caught_up(const Contact& contact, const ContactLink& link, const Contac
   return has_pushed;
 }
 
-// The other body then arrived at its own speed, relative to the one that both have once all impacts are stopped.
+// A body that catches up with one that was turned back arrives at its own speed, relative to the one that both have
+// once all impacts are stopped.
 void count_arrivals_that_caught_up(World& world, Constraints& constraints, double dt) {
   const std::vector<Kinematics>& bodies = world.poses.kinematics;
   std::vector<std::size_t> caught_up;
   for (std::size_t i = 0; i < constraints.starts.size(); ++i) {
     const ContactLink& link = constraints.set.contacts[i];
-    if (has_caught_up(contact_of(link), link, constraints.starts[i], world.model.rest_speed)) caught_up.push_back(i);
+    const Contact& contact = contact_of(link);
+    ContactStart& start = constraints.starts[i];
+    start.turned_back = was_turned_back(contact, start, world.model.rest_speed);
+    if (start.turned_back && contact.material.restitution > 0 && link.moves_a && link.moves_b) caught_up.push_back(i);
   }
   if (caught_up.empty()) return;
   set_joint_impulse_biases(world, constraints, dt);
@@ -117,12 +131,10 @@ void count_arrivals_that_caught_up(World& world, Constraints& constraints, doubl
     const ContactLink& link = constraints.set.contacts[i];
     ContactStart& start = constraints.starts[i];
     const double of_a = start.speed_of_a - dot(link.block->normal, bodies[link.a].velocity_at(link.block->arm_a));
-    start.normal_work = 0;
     for (int k = 0; k < link.block->count; ++k) {
       ContactStart::Point& point = start.points[k];
       point.approach = -std::max(of_a, -point.approach - of_a);
       point.gap = 0;  // it is not known how far it fell on the way
-      start.normal_work += link.block->points[k].total.x * point.approach / 2;
     }
   }
 }
@@ -170,11 +182,12 @@ void remove_energy_gain(World& world, Constraints& constraints) {
     add_work(link, start, world, constraints.velocities, works[islands.island_of(link.moves_a ? link.a : link.b)]);
   }
   for (std::size_t i = 0; i < works.size(); ++i) {
-    // What the other contacts gave out, those that rebound have passed on already.
-    const double constant = std::min(works[i].of_rebounding + std::max(works[i].of_others, 0.0), 0.0);
     const double linear = works[i].linear, square = works[i].square;
-    if (!(square > 0) || constant + linear + square <= round_off_gain * square) continue;
-    const double scale = std::max(0.0, (std::sqrt(linear * linear - 4 * square * constant) - linear) / (2 * square));
+    if (!(square > 0)) continue;
+    const double constant = works[i].constant();
+    if (constant + linear + square <= round_off_gain * square) continue;
+    const double root = std::sqrt(std::max(0.0, linear * linear - 4 * square * constant));
+    const double scale = std::clamp((root - linear) / (2 * square), 0.0, 1.0);
     const Island island = islands[i];
     for (const int body : island.bodies) {
       const Twist before = twist_of(world.poses.kinematics[body]);

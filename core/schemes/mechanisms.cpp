@@ -9,26 +9,34 @@ struct JointWorkSum {
   void merge(const JointWorkSum& other) { value += other.value; }
 };
 
-// The arms are taken halfway through the span, where the mean velocities of a closed joint agree.
-double work_of_equality_rows(const JointLink& link, std::span<const Twist> velocities,
-                             std::span<const Twist> displacements) {
+// To first order in the displacements.
+JointFrames<double> frames_halfway(JointFrames<double> frames, const Twist& moved_a, const Twist& moved_b) {
+  frames.offset += 0.5 * (moved_b.at(frames.arm_b) - moved_a.at(frames.arm_a));
+  for (Vec3* of_a : {&frames.arm_a, &frames.ax, &frames.az}) *of_a += 0.5 * cross(moved_a.angular, *of_a);
+  for (Vec3* of_b : {&frames.arm_b, &frames.by, &frames.bz}) *of_b += 0.5 * cross(moved_b.angular, *of_b);
+  return frames;
+}
+
+// The rows are taken halfway through the span, where the mean velocities of a closed joint obey them. A limit that only
+// holds, as a taut rope does, is one more such row, less any impact that is booked for it already.
+double work_of_rigid_rows(const JointLink& link, std::span<const Twist> velocities,
+                          std::span<const Twist> displacements) {
   const JointBlock& block = *link.block;
-  const JointFrames<double>& frames = block.frames;
   const Twist &a = velocities[link.a], &b = velocities[link.b];
-  const auto moved = [&](int body) { return displacements.empty() ? Twist{} : displacements[body]; };
-  const Twist moved_a = moved(link.a), moved_b = moved(link.b);
-  const Vec3 arm_b = frames.arm_b + 0.5 * cross(moved_b.angular, frames.arm_b);
-  // Rows along a direction act on both bodies at b's anchor.
-  const Vec3 arm_a = block.counts.point > 0
-                         ? frames.arm_a + 0.5 * cross(moved_a.angular, frames.arm_a)
-                         : frames.arm_a + frames.offset + 0.5 * (moved_b.at(frames.arm_b) - moved_a.linear);
-  const double work =
-      dot(block.total.force, b.at(arm_b) - a.at(arm_a)) + dot(block.total.torque, b.angular - a.angular);
-  const double drive = block.total_by_row.drive.sum();
-  if (drive == 0) return work;
+  thread_local JointBlock halfway;
   thread_local JointRows rows;
+  halfway.form = block.form;
+  halfway.frames =
+      displacements.empty() ? block.frames : frames_halfway(block.frames, displacements[link.a], displacements[link.b]);
+  emit_rows(halfway, rows);
+  const int last = block.counts.equalities();
+  double work = 0;
+  for (int i = 0; i < last; ++i) work += block.total_by_row.equality[i] * row_velocity(rows[i], a, b);
+  const double limit = block.total_by_row.drive.limit;
+  if (limit == 0) return work;
+  work += limit * row_velocity(rows[last], a, b);
   emit_rows(block, rows);
-  return work - drive * row_velocity(rows[block.counts.equalities()], a, b);
+  return work - std::min(limit * row_velocity(rows[last], a, b), 0.0);
 }
 
 }  // namespace
@@ -90,7 +98,7 @@ double Mechanisms::work_of_struck(World& world, const Constraints& solved, std::
   return reduce<JointWorkSum>(world.pool, links.size(), constraint_grain,
                               [&](std::size_t i, JointWorkSum& sum) {
                                 if (struck_[mechanism_of(links[i])] != 0 && links[i].block->hard)
-                                  sum.value += work_of_equality_rows(links[i], solved.work_velocities, displacements);
+                                  sum.value += work_of_rigid_rows(links[i], solved.work_velocities, displacements);
                               })
       .value;
 }

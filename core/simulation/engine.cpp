@@ -135,7 +135,7 @@ std::optional<double> Simulation::Engine::attempt_step(double fraction, bool log
   start_attempt(dt, end, attempt);
   const Ledger start = state.ledger;
   try {
-    advance(dt, logs_contacts, attempt);
+    if (!advance(dt, logs_contacts, attempt)) return infinity;
     state.time = end;
     world.forces.finish_step(world.now(), state.motion.variables, state.ledger.work);
     world.update_loads();
@@ -214,7 +214,7 @@ void Simulation::Engine::start_attempt(double dt, double end, const Attempt& att
   guard_.start_step();
 }
 
-void Simulation::Engine::advance(double dt, bool logs_contacts, const Attempt& attempt) {
+bool Simulation::Engine::advance(double dt, bool logs_contacts, const Attempt& attempt) {
   const double length = dt / attempt.pieces;
   const bool is_cut_short = dt < model.dt && attempt.pieces == 1;
   for (int piece = 0; piece < attempt.pieces; ++piece) {
@@ -225,11 +225,12 @@ void Simulation::Engine::advance(double dt, bool logs_contacts, const Attempt& a
       mean_loads_.carry(1);
     }
     if (model.locates_impacts() && !attempt.by_last_resort) {
-      advance_through_impacts(length, logs_contacts, is_cut_short);
+      if (!advance_through_impacts(length, logs_contacts, is_cut_short, attempt)) return false;
     } else {
       (attempt.by_last_resort ? last_resort_ : scheme_)->advance(length, true, is_cut_short);
     }
   }
+  return true;
 }
 
 // Inside a step, of which dt is still to be taken in one piece.
@@ -294,7 +295,15 @@ void Simulation::Engine::prepare(double dt) {
   world.clock.lap(Phase::listing);
 }
 
-void Simulation::Engine::advance_through_impacts(double dt, bool logs_contacts, bool is_cut_short) {
+// Within a step. The copy leaves the guard's accounts open for the rest of it.
+bool Simulation::Engine::has_made_energy(double dt) {
+  for (const int i : model.dynamic) world.update_energy(i);
+  return guard_.is_watching() && Guard(guard_).find_fault(dt, false).has_value();
+}
+
+// After an explosion every split would search the whole scene at great cost, so each is judged as it is made.
+bool Simulation::Engine::advance_through_impacts(double dt, bool logs_contacts, bool is_cut_short,
+                                                 const Attempt& attempt) {
   constexpr int max_splits = 1000;
   // Splits that led to no impact. A fast body needs a few to pass others; a jammed one would go on without progress.
   constexpr int max_false_alarms = 6;
@@ -308,13 +317,15 @@ void Simulation::Engine::advance_through_impacts(double dt, bool logs_contacts, 
     if (report.impacts.size() > impacts)
       search_again(dt - done, logs_contacts);  // what can be reached depends on the velocities
     done += locator_.advance_to_impact(dt - done, is_cut_short, report.impacts);
-    if (dt - done <= round_off * model.dt) return;
+    if (dt - done <= round_off * model.dt) return true;
     world.state.time = start + done;
     world.update_loads();
+    if (!attempt.is_final && has_made_energy(model.dt)) return false;
     search_again(dt - done, logs_contacts);
   }
   report.impact_limit_reached = true;
   scheme_->advance(dt - done, true, is_cut_short);
+  return true;
 }
 
 void Simulation::Engine::measure_energy() {

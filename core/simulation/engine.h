@@ -45,14 +45,16 @@ class Simulation::Engine {
   bool stays_with_last_resort(const Attempt& attempt);
   void start_attempt(double dt, double end, const Attempt& attempt);
   std::optional<double> attempt_step(double fraction, bool logs_contacts, const Attempt& attempt);
-  void advance(double dt, bool logs_contacts, const Attempt& attempt);
+  // These two give up, and return false, if the guard objects before the time is used up.
+  bool advance(double dt, bool logs_contacts, const Attempt& attempt);
+  bool advance_through_impacts(double dt, bool logs_contacts, bool is_cut_short, const Attempt& attempt);
   void search_again(double dt, bool logs_contacts);
   void locate_stop(const StepRequest& request);
   void return_to(std::uint64_t step);
   double end_of_step(double fraction) const;
   void check_goals(double time) const;
   void prepare(double dt);
-  void advance_through_impacts(double dt, bool logs_contacts, bool is_cut_short);
+  bool has_made_energy(double dt);
   void measure_energy();
   void count_work();
 

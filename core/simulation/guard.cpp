@@ -175,11 +175,15 @@ void Guard::credit_round_off() {
 }
 
 // Where nothing projects, a constraint is a stiff spring, and may give back what it holds at an error that is sound.
+// That may be what the island's weight presses in, and a little of its motion. Any more is an impact that springs back.
 void Guard::credit_springs() {
+  constexpr double sprung_share = 0.1;  // of the kinetic energy
   const Model& model = world_.model;
   if (world_.method->projects()) return;
   const auto credit = [&](const auto& link, double impulse, double error) {
-    accounts_[island_of(link.moves_a ? link.a : link.b)].credit += impulse / model.dt * error / 2;
+    Account& island = accounts_[island_of(link.moves_a ? link.a : link.b)];
+    island.sprung += impulse / model.dt * error / 2;
+    island.sag = std::max(island.sag, error);
   };
   for (std::size_t i = 0; i < constraints_.set.joints.size(); ++i) {
     const Joint& joint = constraints_.joint(i);
@@ -191,6 +195,14 @@ void Guard::credit_springs() {
   for (const ContactLink& link : constraints_.set.contacts) {
     for (const BlockPoint& point : std::span(link.block->points, link.block->count))
       credit(link, point.total.x, std::clamp(-point.gap, 0.0, sound_overlap_share * link.block->size));
+  }
+  for (const int i : model.dynamic) {
+    if (accounts_[i].parent == none) continue;
+    Account& island = accounts_[accounts_[i].parent];
+    const double allowed = std::min(island.sprung, sprung_share * start_energies_[i].kinetic +
+                                                       model.bodies[i].mass * length(model.gravity) * island.sag);
+    island.credit += allowed;
+    island.sprung -= allowed;
   }
 }
 

@@ -35,6 +35,7 @@ class Guard {
     double gain = 0;     // J, of kinetic energy and height
     double credit = 0;   // J: the most that can have been put in, or taken out, by what is no constraint
     double contact_work = 0, limit_loss = 0;  // J: as booked, and at the most
+    double sprung = 0, sag = 0;               // J that soft constraints hold, and m: the largest of their errors
     int parent = none;                        // towards that lowest body; none if it is in no constraint
   };
 

@@ -67,7 +67,7 @@ TEST_CASE("the bits are the pinned ones") {
   };
   CHECK(hash(soft) == 0x29392eff3e464733);
   CHECK(hash(plain) == 0x44c4a6397c6a0f07);
-  CHECK(hash({IntegratorType::rk4, SolverType::sequential_impulse}) == 0x535cd6ea13081537);
+  CHECK(hash({IntegratorType::rk4, SolverType::sequential_impulse}) == 0x9f6d9b0c1f695378);
   CHECK(hash({IntegratorType::euler, SolverType::direct}) == 0xd697088a0f1badc6);
 }
 

@@ -187,6 +187,19 @@ TEST_CASE("a ball still bounces off one that it has just driven into a wall") {
   }
 }
 
+TEST_CASE("a heavy ball gains no speed from a light one that it turns back onto a wall") {
+  constexpr double speed = 1, restitution = 0.6;
+  for (const Method& method : {default_method, Method{IntegratorType::rk4, SolverType::direct}}) {
+    CAPTURE(method.name());
+    Scene scene{.gravity = {}, .materials = {{.friction = 0}, {.restitution = restitution}}};
+    scene.bodies = {fixed(box({1, 2, 2}, {-0.5, 0, 0})), ball(0.05, {0.0501, 0, 0}, 0.001), ball(0.1, {0.2002, 0, 0})};
+    scene.bodies[1].material = 1;
+    scene.bodies[1].velocity = {speed, 0, 0};
+    scene.bodies[2].velocity = {-speed, 0, 0};
+    CHECK(run(method.applied_to(scene), 0.02).body(2).velocity.x < 1.01 * restitution * speed);
+  }
+}
+
 TEST_CASE("a box at rest bears evenly on its four corners") {
   Scene scene;
   scene.bodies = {ground(), box({0.4, 0.1, 0.2}, {0, 0.05, 0})};

@@ -119,6 +119,21 @@ TEST_CASE("soft_step: a box keeps its radius on a turntable") {
   CHECK(std::hypot(end.x, end.z) == Approx(0.5).margin(5e-4));
 }
 
+TEST_CASE("soft_step: a rope that stays taut books no impact") {
+  Scene scene{.dt = 1.0 / 240,
+              .bodies = {point({0.6, -0.8, 0})},
+              .joints = {{.type = JointType::distance, .a = world, .b = 0, .limits = {{0, 1}}}}};
+  const double swing = 0.2 * g;  // J
+  CHECK(-run(in_substeps(scene), 10).ledger().work[WorkSource::impact] < 0.01 * swing);
+}
+
+TEST_CASE("soft_step: a hammer that does not bounce is not thrown back by the light ball that it pinches") {
+  const double mass = GENERATE(100, 300, 1000);
+  Scene scene{.gravity = {}, .bodies = {ground(), ball(0.1, {0, 0.1, 0}), ball(0.2, {0, 0.41, 0}, mass)}};
+  scene.bodies[2].velocity = {0, -1, 0};
+  CHECK(run(in_substeps(scene), 0.3).body(2).velocity.y == Approx(0).margin(0.05));
+}
+
 TEST_CASE("soft_step: a short span meets the same springs as a whole step") {
   Scene scene{.dt = 1.0 / 60, .bodies = {ground(), ball(0.5, {0, 0.5, 0}, 2), point({3, 1, 0}, 2)}};
   scene.joints = {joint(JointType::ball, world, 2, {3, 1, 0})};
