@@ -8,7 +8,8 @@ namespace physim {
 namespace {
 
 // Four points in a plane have one pattern of normal impulses with no force or moment: each point's is the signed area
-// of the other three. The least impulses have as little of it as leaves none of them pulling.
+// of the other three. The least impulses have as little of it as leaves each point enough for its friction: to
+// take more would unsettle a stack that has come to rest.
 void share_evenly(ContactBlock& block) {
   BlockPoint* const p = block.points;
   const auto area = [p](int i, int j, int k) {
@@ -25,7 +26,9 @@ void share_evenly(ContactBlock& block) {
   if (along == 0 || gaps > touching_share * block.size) return;
   double amount = along / squared;
   for (int i = 0; i < 4; ++i) {
-    if (amount * pattern[i] > p[i].impulse.x) amount = p[i].impulse.x / pattern[i];
+    const double rubbing = length({0, p[i].impulse.y, p[i].impulse.z});
+    const double spare = std::max(p[i].impulse.x - (block.friction > 0 ? rubbing / block.friction : 0), 0.0);
+    if (amount * pattern[i] > spare) amount = spare / pattern[i];
   }
   for (int i = 0; i < 4; ++i) p[i].impulse.x = std::max(p[i].impulse.x - amount * pattern[i], 0.0);
 }

@@ -65,10 +65,10 @@ TEST_CASE("the bits are the pinned ones") {
   const auto hash = [](const Method& method) {
     return run(method.applied_to(restless(heap(18, 1))), 0.4).state_hash();
   };
-  CHECK(hash(soft) == 0x29392eff3e464733);
-  CHECK(hash(plain) == 0x44c4a6397c6a0f07);
+  CHECK(hash(soft) == 0xe4dafbc411be4809);
+  CHECK(hash(plain) == 0x0ac7fa2f549a9052);
   CHECK(hash({IntegratorType::rk4, SolverType::sequential_impulse}) == 0x9f6d9b0c1f695378);
-  CHECK(hash({IntegratorType::euler, SolverType::direct}) == 0xd697088a0f1badc6);
+  CHECK(hash({IntegratorType::euler, SolverType::direct}) == 0x4ab0d35c879f4e67);
 }
 
 }  // namespace physim::test

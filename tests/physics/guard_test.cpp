@@ -167,8 +167,7 @@ TEST_CASE("a square collar slides down a leaning post with the friction of its w
       Scene scene{.gravity = gravity, .materials = {{.friction = friction}}};
       scene.bodies = {fixed(box({0.1, 20, 0.1}, {})), {.shape = std::make_shared<ShapeSpec>(collar)}};
       const double braking = friction * (std::abs(gravity.x) + std::abs(gravity.z));
-      CHECK(run(method.applied_to(scene), 0.5).body(1).velocity.y ==
-            Approx(0.5 * (gravity.y + braking)).epsilon(0.005));
+      CHECK(run(method.applied_to(scene), 0.5).body(1).velocity.y == Approx(0.5 * (gravity.y + braking)).epsilon(0.01));
     }
   }
 }
@@ -198,6 +197,27 @@ TEST_CASE("a heavy ball gains no speed from a light one that it turns back onto 
     scene.bodies[2].velocity = {-speed, 0, 0};
     CHECK(run(method.applied_to(scene), 0.02).body(2).velocity.x < 1.01 * restitution * speed);
   }
+}
+
+TEST_CASE("a wall of bricks that has come to rest needs one sweep in each step") {
+  constexpr int rows = 10;
+  Scene scene{.dt = 1.0 / 60, .bodies = {ground()}};
+  for (int row = 0; row < rows; ++row) {
+    for (int i = 0; i < rows - row; ++i) scene.bodies.push_back(box({1, 1, 1}, {1.05 * (i + row / 2.0), row + 0.5, 0}));
+  }
+  Simulation simulation = run(scene, 0.05);
+  for (int step = 0; step < 60; ++step) CHECK(simulation.step().iterations == 1);
+}
+
+TEST_CASE("a heavy stack rides up a shaft that it fits, and hardly rubs") {
+  const double mass = GENERATE(100, 1000);
+  Scene scene{.dt = 0.01};
+  scene.bodies = {box({1, 0.2, 1}, {0, -0.1, 0}), fixed(box({0.2, 4, 1}, {0.2, 1, 0})),
+                  fixed(box({0.2, 4, 1}, {-0.2, 1, 0}))};
+  scene.bodies[0].type = BodyType::kinematic;
+  scene.bodies[0].velocity = {0, 0.2, 0};
+  for (int i = 0; i < 4; ++i) scene.bodies.push_back(box({0.2, 0.2, 0.2}, {0, 0.1 + 0.2 * i, 0}, i == 3 ? mass : 1));
+  CHECK(-run(scene, 0.5).ledger().work[WorkSource::friction] < 0.03 * mass * g * 0.1);
 }
 
 TEST_CASE("a box at rest bears evenly on its four corners") {

@@ -110,11 +110,12 @@ class Newton : PenalisedIsland {
   }
 
   // Newton's method finds one more contact of a stack with each step, but lets go of any number at once. So the first
-  // step takes all that nearly touches to hold, and all that nearly sticks to stick. If that needs contacts to pull,
-  // the step is taken back and the answer is false.
+  // step takes all that nearly touches to hold, and all that nearly sticks to stick. If that needs contacts to pull or
+  // to cling, the step is taken back and the answer is false.
   bool guess_that_all_holds(double scale) {
     constexpr double nearly_touching = 0.01;  // of the speed scale
     constexpr double tolerated_pull = 0.05;   // of the pushes: the few contacts that pull so little let go in one step
+    constexpr double tolerated_clinging = 0.2;  // likewise, of friction beyond its limit: more would wedge a close fit
     set_penalties(guessing_ratio);
     true_sets_ = problem_.sets;
     bool holds = false;
@@ -133,12 +134,15 @@ class Newton : PenalisedIsland {
     find_gradient();
     const double share = newton_step().share;
     problem_.sets = true_sets_;
-    double pull = 0, push = 0;
+    double pull = 0, push = 0, clinging = 0;
     for (const ImpulseSet& set : problem_.sets) {
       const double impulse = rows()[set.first].impulse;
       if (set.is_contact) (impulse < 0 ? pull : push) += std::abs(impulse);
+      if (!set.friction) continue;
+      const ScaledRow* row = &rows()[set.first];
+      clinging += std::max(length({0, impulse, row[1].impulse}) - *set.friction * std::max(row[-1].impulse, 0.0), 0.0);
     }
-    if (pull <= tolerated_pull * push) return true;
+    if (pull <= tolerated_pull * push && clinging <= tolerated_clinging * push) return true;
     for (std::size_t i = 0; i < work_.size(); ++i) {
       rows()[i].velocity -= share * work_[i].step;
       rows()[i].impulse = work_[i].start;
