@@ -38,7 +38,11 @@ void count_turns(const Joint& joint, const Poses& poses, double dt, JointMemory&
 
 void emit_rows(const JointBlock& block, JointRows& rows) {
   if (block.modes != nullptr) return write_modal_rows(*block.modes, block.frames, rows.data());
-  with_joint_form(block.form, [&]<class Form>(Form) { Form::write(RowWriter(block.frames, rows.data())); });
+  emit_rows(block.form, block.frames, rows);
+}
+
+void emit_rows(int form, const JointFrames<double>& frames, JointRows& rows) {
+  with_joint_form(form, [&]<class Form>(Form) { Form::write(RowWriter(frames, rows.data())); });
 }
 
 std::array<double, max_joint_rows> row_curvatures(const JointBlock& block, const Kinematics& a, const Kinematics& b) {

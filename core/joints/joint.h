@@ -89,6 +89,8 @@ JointBlock block_of(const Joint& joint);
 void update_frames(const Joint& joint, const Poses& poses, JointFrames<double>& frames);
 // After a step of length dt, with the frames updated.
 void count_turns(const Joint& joint, const Poses& poses, double dt, JointMemory& memory);
+// The rows of a joint without modes, at any frames.
+void emit_rows(int form, const JointFrames<double>& frames, JointRows& rows);
 
 // All that follows is at the frames in the block.
 void emit_rows(const JointBlock& block, JointRows& rows);

@@ -51,11 +51,10 @@ class Closure {
 
   // The rows of a joint at other poses. They last until this thread's next call.
   static const JointRows& rows_at(const Joint& joint, const Poses& poses) {
-    thread_local JointBlock block;
+    thread_local JointFrames<double> frames;
     thread_local JointRows rows;
-    block.form = joint.form;
-    update_frames(joint, poses, block.frames);
-    emit_rows(block, rows);
+    update_frames(joint, poses, frames);
+    emit_rows(joint.form, frames, rows);
     return rows;
   }
 

@@ -23,12 +23,10 @@ double work_of_rigid_rows(const JointLink& link, std::span<const Twist> velociti
                           std::span<const Twist> displacements) {
   const JointBlock& block = *link.block;
   const Twist &a = velocities[link.a], &b = velocities[link.b];
-  thread_local JointBlock halfway;
   thread_local JointRows rows;
-  halfway.form = block.form;
-  halfway.frames =
+  const JointFrames<double> halfway =
       displacements.empty() ? block.frames : frames_halfway(block.frames, displacements[link.a], displacements[link.b]);
-  emit_rows(halfway, rows);
+  emit_rows(block.form, halfway, rows);
   const int last = block.counts.equalities();
   double work = 0;
   for (int i = 0; i < last; ++i) work += block.total_by_row.equality[i] * row_velocity(rows[i], a, b);

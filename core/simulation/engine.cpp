@@ -296,9 +296,10 @@ void Simulation::Engine::prepare(double dt) {
 }
 
 // Within a step. The copy leaves the guard's accounts open for the rest of it.
-bool Simulation::Engine::has_made_energy(double dt) {
+bool Simulation::Engine::has_made_energy() {
+  if (!guard_.is_watching()) return false;
   for (const int i : model.dynamic) world.update_energy(i);
-  return guard_.is_watching() && Guard(guard_).find_fault(dt, false).has_value();
+  return Guard(guard_).find_fault(model.dt, false).has_value();
 }
 
 // After an explosion every split would search the whole scene at great cost, so each is judged as it is made.
@@ -320,7 +321,7 @@ bool Simulation::Engine::advance_through_impacts(double dt, bool logs_contacts, 
     if (dt - done <= round_off * model.dt) return true;
     world.state.time = start + done;
     world.update_loads();
-    if (!attempt.is_final && has_made_energy(model.dt)) return false;
+    if (!attempt.is_final && has_made_energy()) return false;
     search_again(dt - done, logs_contacts);
   }
   report.impact_limit_reached = true;

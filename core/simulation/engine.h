@@ -54,7 +54,7 @@ class Simulation::Engine {
   double end_of_step(double fraction) const;
   void check_goals(double time) const;
   void prepare(double dt);
-  bool has_made_energy(double dt);
+  bool has_made_energy();
   void measure_energy();
   void count_work();
 

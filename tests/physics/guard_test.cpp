@@ -148,8 +148,23 @@ TEST_CASE("a block that fits between two walls is not clamped by the impulses of
   }
 }
 
-// Each of the two faces that it leans on rubs with its own part of the weight.
 TEST_CASE("a square collar slides down a leaning post with the friction of its weight alone") {
+  constexpr double lean = 0.35;
+  for (const Method& method : {default_method, Method{IntegratorType::rk4, SolverType::pgs}}) {
+    CAPTURE(method.name());
+    Scene scene{.gravity = {g * std::sin(lean), -g * std::cos(lean), 0}};
+    ShapeSpec collar{.type = ShapeType::compound};
+    for (const double side : {-0.06, 0.06}) {
+      collar.parts.push_back({box({0.02, 0.1, 0.14}, {}).shape, {side, 0, 0}});
+      collar.parts.push_back({box({0.1, 0.1, 0.02}, {}).shape, {0, 0, side}});
+    }
+    scene.bodies = {fixed(box({0.1, 20, 0.1}, {})), {.shape = std::make_shared<ShapeSpec>(collar)}};
+    const double slide = g / 2 * (std::cos(lean) - 0.5 * std::sin(lean));
+    CHECK(-run(method.applied_to(scene), 1).body(1).position.y == Approx(slide).epsilon(0.005));
+  }
+}
+
+TEST_CASE("a long collar rubs on each of the two faces that it leans on with that face's part of its weight") {
   Random random(3);
   ShapeSpec collar{.type = ShapeType::compound};
   for (const double side : {-0.06, 0.06}) {
@@ -167,7 +182,10 @@ TEST_CASE("a square collar slides down a leaning post with the friction of its w
       Scene scene{.gravity = gravity, .materials = {{.friction = friction}}};
       scene.bodies = {fixed(box({0.1, 20, 0.1}, {})), {.shape = std::make_shared<ShapeSpec>(collar)}};
       const double braking = friction * (std::abs(gravity.x) + std::abs(gravity.z));
-      CHECK(run(method.applied_to(scene), 0.5).body(1).velocity.y == Approx(0.5 * (gravity.y + braking)).epsilon(0.01));
+      const double tolerance =
+          method.order() > 1 ? 0.01 : 0.005;  // stages build a little self-stress anew in each step
+      CHECK(run(method.applied_to(scene), 0.5).body(1).velocity.y ==
+            Approx(0.5 * (gravity.y + braking)).epsilon(tolerance));
     }
   }
 }
