@@ -4,6 +4,25 @@
 
 namespace physim {
 
+namespace {
+
+template <class Block>
+bool any_is_grounded(std::span<const Link<Block>> links) {
+  return std::ranges::any_of(links, [](const Link<Block>& link) { return link.moves_a != link.moves_b; });
+}
+
+}  // namespace
+
+// A tree has one link fewer than it has bodies.
+bool Island::has_loop() const {
+  const std::size_t links = joints.size() + contacts.size();
+  return links > bodies.size() || (links == bodies.size() && !any_is_grounded(joints) && !any_is_grounded(contacts));
+}
+
+bool Island::has_loop_of_joints() const {
+  return joints.size() > bodies.size() || (joints.size() == bodies.size() && !any_is_grounded(joints));
+}
+
 int Islands::root_of(int body) {
   while (parent_[body] != body) {
     parent_[body] = parent_[parent_[body]];

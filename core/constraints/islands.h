@@ -11,6 +11,10 @@ struct Island {
   std::span<const int> bodies;
   std::span<const JointLink> joints;
   std::span<const ContactLink> contacts;
+
+  // All that does not move counts as one body.
+  bool has_loop() const;
+  bool has_loop_of_joints() const;
 };
 
 class Islands {

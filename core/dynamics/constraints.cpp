@@ -160,8 +160,9 @@ void Constraints::restore_warm_start() {
 }
 
 void set_gap_biases(Contact& contact, const ContactStart* start, const GapRule& rule) {
+  const double least_gap = contact.least_gap();
   for (int i = 0; i < contact.count; ++i)
-    contact.allow(i, !is_watched(start, i), rule.allowed_speed(contact.points[i].gap));
+    contact.allow(i, !is_watched(start, i), rule.allowed_speed(contact.points[i].gap, least_gap, contact.size));
 }
 
 }  // namespace physim

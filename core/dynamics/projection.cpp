@@ -39,17 +39,6 @@ double set_position_biases(Contact& contact, const ContactStart* start, double s
   return overlap;
 }
 
-// The errors that may stay, as shares of a constraint's size. They follow the solver's tolerance, between what
-// round-off allows and what the eye would see. A joint's error feeds back into the motion, so it is held tighter.
-double tolerated_overlap(double tolerance) {
-  constexpr double finest = 1e-9, coarsest = 1e-3;
-  return std::clamp(tolerance, finest, coarsest);
-}
-double tolerated_opening(double tolerance) {
-  constexpr double tighter = 1e-2, finest = 1e-12, coarsest = 1e-5;
-  return std::clamp(tighter * tolerance, finest, coarsest);
-}
-
 }  // namespace
 
 void follow_to_end(Contact& contact, const ContactStart* start, const Kinematics& a, const Kinematics& b, double dt) {

@@ -6,6 +6,7 @@ namespace physim {
 
 bool RigidImpacts::is_impact(const Contact& contact, const ContactLink& link, double duration) const {
   const auto matters = [&](int body) {
+    if (!neighbours_.empty() && link.moves_a && link.moves_b && neighbours_[body] == several) return true;
     return contact.material.restitution > 0 ? mechanisms_.is_jointed(body) : mechanisms_.is_lopsided(body);
   };
   if (!matters(link.a) && !matters(link.b)) return false;
@@ -26,8 +27,25 @@ bool RigidImpacts::is_impact(const Joint& joint, const JointMemory& memory, doub
   return std::abs(rate) > std::max(world_.model.rest_speed / joint.unit_of(joint.counts.equalities()), room / duration);
 }
 
-bool RigidImpacts::expects_impact(double duration) const {
-  if (constraints_.set.joints.empty() || !(world_.model.has_restitution || mechanisms_.any_is_lopsided())) return false;
+void RigidImpacts::find_neighbours() {
+  neighbours_.assign(world_.model.bodies.size(), none);
+  const auto meet = [this](int body, int other) {
+    neighbours_[body] = neighbours_[body] == none || neighbours_[body] == other ? other : several;
+  };
+  const auto join = [&](const auto& link) {
+    meet(link.a, link.b);
+    meet(link.b, link.a);
+  };
+  std::ranges::for_each(constraints_.set.contacts, join);
+  std::ranges::for_each(constraints_.set.joints, join);
+}
+
+bool RigidImpacts::expects_impact(double duration) {
+  const bool minds_pinches = is_small_scene(world_.model) && !constraints_.set.contacts.empty();
+  const bool minds_joints =
+      !constraints_.set.joints.empty() && (world_.model.has_restitution || mechanisms_.any_is_lopsided());
+  if (!minds_pinches && !minds_joints) return false;
+  if (minds_pinches) find_neighbours();
   const auto at_contact = [&](const Contact& contact, const ContactLink& link, std::size_t) {
     return is_impact(contact, link, duration) ? 1.0 : 0.0;
   };

@@ -5,13 +5,8 @@
 #include "core/dynamics/constraint_errors.h"
 
 namespace physim {
-namespace {
 
-constexpr std::size_t most_judged_bodies = 100;
-
-}  // namespace
-
-Strain::Strain(const World& world) : world_(world), is_judged_(world.model.dynamic.size() <= most_judged_bodies) {
+Strain::Strain(const World& world) : world_(world), is_judged_(is_small_scene(world.model)) {
   for (const Collider& collider : world.model.colliders.all) {
     if (collider.dynamic) thinnest_ = std::min(thinnest_, collider.thickness);
   }
@@ -24,6 +19,7 @@ double Strain::measure(double overlap, double opening) const {
   double strain = 0;
   // Without continuous collision, the user has asked for bodies to meet only once they overlap.
   if (overlap > sound_overlap_share * thinnest_ && model.colliders.settings.continuous) {
+    strain = overlap / (thinnest_ / 2);  // the thinnest body sets the scale that the scene is meant to resolve
     for (const NearPair& pair : world_.state.contacts.pairs()) {
       if (pair.near_points > 0 && !pair.ghost)
         strain = std::max(strain, overlap_of(pair) / (sound_overlap_share * pair.contacts->first.size));

@@ -20,6 +20,12 @@ bool is_cheap_to_factorise(const Island& island) {
          island.joints.size() + island.contacts.size() <= sparse_constraints_per_body * island.bodies.size();
 }
 
+// Around a loop, forces can cancel one another, and so are not unique. With friction, the choice changes the motion.
+bool is_small_loop_with_friction(const Island& island) {
+  return island.bodies.size() <= small_heap && island.has_loop() &&
+         std::ranges::any_of(island.contacts, [](const ContactLink& link) { return link.block->friction > 0; });
+}
+
 double residual_of(const Island& island) {
   double residual = 0;
   for (const JointLink& link : island.joints) residual = std::max(residual, link.block->residual);
@@ -33,11 +39,14 @@ class Pgs {
       : problem_(problem), settings_(settings), tools_(tools), max_sweeps_(*settings.iterations) {}
 
   SolveStats solve() {
+    const bool accelerates = *settings_.accelerate && max_sweeps_ > first_check;
+    if (accelerates && !problem_.constraints.contacts.empty()) {
+      if (const auto solved = solve_loops_by_newton()) return *solved;
+    }
     load();
     tools_.sweeper.run(Pass::warm_start);
     sweep();
     problem_.speed_scale = std::max(problem_.speed_scale, residual_);
-    const bool accelerates = *settings_.accelerate && max_sweeps_ > first_check;
     while (may_sweep() && !(accelerates && is_crawling())) sweep();
     if (accelerates && !has_converged() && !problem_.brief && !all_islands_are_cheap()) {
       while (may_sweep()) sweep();
@@ -84,6 +93,28 @@ class Pgs {
       if (!is_cheap_to_factorise(islands[i])) return false;
     }
     return true;
+  }
+
+  // Sweeps give the most load to the point that they visit first, whereas Newton steps treat all alike. If the loops
+  // are all that there is to solve, this returns the result. Otherwise their impulses are the sweeps' warm start.
+  std::optional<SolveStats> solve_loops_by_newton() const {
+    // An error that is left in a loop makes its rows disagree in the next solve, and each update of the multipliers
+    // then shifts the load by that error times the penalty ratio, which is up to 1e7.
+    constexpr double loop_tolerance = 1e-8;
+    const NewtonOptions options{3 * max_sweeps_, std::min(*settings_.tolerance, loop_tolerance), false,
+                                small_heap_products};
+    std::vector<Twist>& before = tools_.previous_velocities;
+    before.assign(problem_.velocities.begin(), problem_.velocities.end());
+    const SolveStats loops = solve_each_island(problem_.constraints, tools_, [&](std::size_t index) {
+      const Island island = tools_.islands[index];
+      if (!is_small_loop_with_friction(island)) return SolveStats{0, infinity, false};
+      SolveStats newton = solve_by_newton(tools_.islands, index, problem_, options);
+      newton.converged = newton.converged || newton.residual <= *settings_.tolerance;
+      return newton;
+    });
+    if (loops.converged) return loops;
+    std::ranges::copy(before, problem_.velocities.begin());
+    return std::nullopt;
   }
 
   SolveStats finish_by_newton() const {

@@ -65,10 +65,10 @@ TEST_CASE("the bits are the pinned ones") {
   const auto hash = [](const Method& method) {
     return run(method.applied_to(restless(heap(18, 1))), 0.4).state_hash();
   };
-  CHECK(hash(soft) == 0xe4dafbc411be4809);
-  CHECK(hash(plain) == 0x0ac7fa2f549a9052);
+  CHECK(hash(soft) == 0x01e0422e0219ced3);
+  CHECK(hash(plain) == 0x4b37c751331b22f4);
   CHECK(hash({IntegratorType::rk4, SolverType::sequential_impulse}) == 0x9f6d9b0c1f695378);
-  CHECK(hash({IntegratorType::euler, SolverType::direct}) == 0x4ab0d35c879f4e67);
+  CHECK(hash({IntegratorType::euler, SolverType::direct}) == 0x7bd69b8069709840);
 }
 
 }  // namespace physim::test

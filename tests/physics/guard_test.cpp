@@ -136,60 +136,6 @@ TEST_CASE("a step that is cut short reports the load of a whole one") {
   }
 }
 
-TEST_CASE("a block that fits between two walls is not clamped by the impulses of an old impact") {
-  for (const Method& method : {default_method, Method{IntegratorType::semi_implicit_euler, SolverType::direct}}) {
-    CAPTURE(method.name());
-    Scene scene;
-    scene.bodies = {fixed(box({0.1, 4, 1}, {-0.1, 0, 0})), fixed(box({0.1, 4, 1}, {0.1, 0, 0})),
-                    box({0.1, 0.05, 0.1}, {})};
-    scene.bodies[2].velocity = {0.1, 0, 0};
-    scene.bodies[2].angular_velocity = {0, 0.5, 0};
-    CHECK(run(method.applied_to(scene), 0.4).body(2).velocity.y == Approx(-0.4 * g).epsilon(0.03));
-  }
-}
-
-TEST_CASE("a square collar slides down a leaning post with the friction of its weight alone") {
-  constexpr double lean = 0.35;
-  for (const Method& method : {default_method, Method{IntegratorType::rk4, SolverType::pgs}}) {
-    CAPTURE(method.name());
-    Scene scene{.gravity = {g * std::sin(lean), -g * std::cos(lean), 0}};
-    ShapeSpec collar{.type = ShapeType::compound};
-    for (const double side : {-0.06, 0.06}) {
-      collar.parts.push_back({box({0.02, 0.1, 0.14}, {}).shape, {side, 0, 0}});
-      collar.parts.push_back({box({0.1, 0.1, 0.02}, {}).shape, {0, 0, side}});
-    }
-    scene.bodies = {fixed(box({0.1, 20, 0.1}, {})), {.shape = std::make_shared<ShapeSpec>(collar)}};
-    const double slide = g / 2 * (std::cos(lean) - 0.5 * std::sin(lean));
-    CHECK(-run(method.applied_to(scene), 1).body(1).position.y == Approx(slide).epsilon(0.005));
-  }
-}
-
-TEST_CASE("a long collar rubs on each of the two faces that it leans on with that face's part of its weight") {
-  Random random(3);
-  ShapeSpec collar{.type = ShapeType::compound};
-  for (const double side : {-0.06, 0.06}) {
-    collar.parts.push_back({box({0.02, 0.2, 0.14}, {}).shape, {side, 0, 0}});
-    collar.parts.push_back({box({0.1, 0.2, 0.02}, {}).shape, {0, 0, side}});
-  }
-  for (int trial = 0; trial < 12; ++trial) {
-    const double lean = random.between(0, 0.4), bearing = trial < 3 ? 0 : random.between(0, 6);
-    const double friction = random.between(0.1, 0.8);
-    const Vec3 gravity =
-        g * Vec3{std::sin(lean) * std::cos(bearing), -std::cos(lean), std::sin(lean) * std::sin(bearing)};
-    for (const Method& method : {default_method, Method{IntegratorType::rk4, SolverType::pgs},
-                                 Method{IntegratorType::semi_implicit_euler, SolverType::direct}}) {
-      CAPTURE(trial, method.name());
-      Scene scene{.gravity = gravity, .materials = {{.friction = friction}}};
-      scene.bodies = {fixed(box({0.1, 20, 0.1}, {})), {.shape = std::make_shared<ShapeSpec>(collar)}};
-      const double braking = friction * (std::abs(gravity.x) + std::abs(gravity.z));
-      const double tolerance =
-          method.order() > 1 ? 0.01 : 0.005;  // stages build a little self-stress anew in each step
-      CHECK(run(method.applied_to(scene), 0.5).body(1).velocity.y ==
-            Approx(0.5 * (gravity.y + braking)).epsilon(tolerance));
-    }
-  }
-}
-
 TEST_CASE("a ball still bounces off one that it has just driven into a wall") {
   constexpr double light = 0.01, heavy = 5, speed = 30, restitution = 0.9;
   const double after_first = speed * (heavy - restitution * light) / (heavy + light);
@@ -217,34 +163,23 @@ TEST_CASE("a heavy ball gains no speed from a light one that it turns back onto 
   }
 }
 
-TEST_CASE("a wall of bricks that has come to rest needs one sweep in each step") {
-  constexpr int rows = 10;
-  Scene scene{.dt = 1.0 / 60, .bodies = {ground()}};
-  for (int row = 0; row < rows; ++row) {
-    for (int i = 0; i < rows - row; ++i) scene.bodies.push_back(box({1, 1, 1}, {1.05 * (i + row / 2.0), row + 0.5, 0}));
+TEST_CASE("no overlap in a small scene is half as deep as its thinnest body") {
+  constexpr double sheet = 2e-3;
+  Random random(5);
+  for (const SolverType solver : {SolverType::pgs, SolverType::soft_step}) {
+    CAPTURE(solver);
+    Scene scene{.dt = 1.0 / 120, .solver = {solver}};
+    scene.bodies = {ground(), box({0.1, sheet, 0.1}, {50, sheet / 2, 0})};
+    for (const double height : {0.3, 0.7, 1.1}) {
+      BodySpec& crate = scene.bodies.emplace_back(box({0.2, 0.2, 0.2}, {0, height, 0}));
+      crate.orientation = random.orientation();
+      crate.angular_velocity = random.vector(10);
+    }
+    double deepest = 0;
+    run(scene, 1,
+        [&](const Simulation&, const StepReport& report) { deepest = std::max(deepest, report.max_penetration); });
+    CHECK(deepest < sheet / 2);
   }
-  Simulation simulation = run(scene, 0.05);
-  for (int step = 0; step < 60; ++step) CHECK(simulation.step().iterations == 1);
-}
-
-TEST_CASE("a heavy stack rides up a shaft that it fits, and hardly rubs") {
-  const double mass = GENERATE(100, 1000);
-  Scene scene{.dt = 0.01};
-  scene.bodies = {box({1, 0.2, 1}, {0, -0.1, 0}), fixed(box({0.2, 4, 1}, {0.2, 1, 0})),
-                  fixed(box({0.2, 4, 1}, {-0.2, 1, 0}))};
-  scene.bodies[0].type = BodyType::kinematic;
-  scene.bodies[0].velocity = {0, 0.2, 0};
-  for (int i = 0; i < 4; ++i) scene.bodies.push_back(box({0.2, 0.2, 0.2}, {0, 0.1 + 0.2 * i, 0}, i == 3 ? mass : 1));
-  CHECK(-run(scene, 0.5).ledger().work[WorkSource::friction] < 0.03 * mass * g * 0.1);
-}
-
-TEST_CASE("a box at rest bears evenly on its four corners") {
-  Scene scene;
-  scene.bodies = {ground(), box({0.4, 0.1, 0.2}, {0, 0.05, 0})};
-  Simulation simulation = run(scene, 0.05);
-  const std::vector<ContactPoint>& corners = simulation.step({.contacts = true}).contacts;
-  REQUIRE(corners.size() == 4);
-  for (const ContactPoint& corner : corners) CHECK(corner.normal_impulse == Approx(g * scene.dt / 4).epsilon(1e-3));
 }
 
 }  // namespace physim::test

@@ -95,6 +95,29 @@ TEST_CASE("soft_step: a ball bounces off a chain of welded plates as off a wall"
   CHECK(end.ledger().work[WorkSource::impact] == Approx(-12.5 * (1 - restitution * restitution)).margin(0.25));
 }
 
+TEST_CASE("soft_step: a ball bounces off a welded plate, whenever in a step it arrives") {
+  for (int eighths = 0; eighths <= 16; ++eighths) {
+    CAPTURE(eighths);
+    Scene scene{.dt = 1e-3, .gravity = {}, .materials = {{.restitution = 1}}};
+    scene.bodies = {box({1, 0.1, 1}, {}), ball(0.05, {0.3, 0.1 + 5e-3 * eighths / 8, 0})};
+    scene.joints = {joint(JointType::fixed, world, 0, {})};
+    scene.bodies[1].velocity = {0, -5, 0};
+    CHECK(run(in_substeps(scene), 0.01).body(1).velocity.y == Approx(5).epsilon(0.02));
+  }
+}
+
+TEST_CASE("soft_step: a box that lands on a lighter one does not bounce") {
+  const double mass = GENERATE(1.0, 3.0, 10.0, 30.0, 100.0);
+  for (int eighths = 0; eighths < 8; ++eighths) {
+    CAPTURE(mass, eighths);
+    Scene scene{.dt = 1e-3};
+    scene.bodies = {ground(), box({0.2, 0.2, 0.2}, {0, 0.1, 0}),
+                    box({0.2, 0.2, 0.2}, {0, 0.304 + 2e-3 * eighths / 8, 0}, mass)};
+    scene.bodies[2].velocity = {0, -2, 0};
+    CHECK(peak_of(scene, 0.03, [](const Simulation& now) { return now.body(2).velocity.y; }) < 0.03);
+  }
+}
+
 TEST_CASE("soft_step: what welded bodies lose on landing is an impact, and no drift") {
   Scene scene{.dt = 1e-3, .gravity = {}, .bodies = {ground()}};
   for (int i = 0; i < 4; ++i) {

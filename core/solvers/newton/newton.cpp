@@ -76,7 +76,10 @@ class Newton : PenalisedIsland {
       return set.lower == -infinity && set.upper == infinity;
     });
     const double stiffest = 1 / std::max(1 / stiffest_ratio, accuracy.least_pivot_share);
-    const double first_ratio = all_equalities ? stiffest : guess_that_all_holds(scale) ? guessed_ratio : softest_ratio;
+    const double first_ratio = all_equalities ? stiffest
+                               : guess_that_all_holds(scale, accuracy.has_loop && !options.impulses_applied)
+                                   ? guessed_ratio
+                                   : softest_ratio;
     double ratio = std::min(first_ratio, stiffest), last_error = best, gained_to = best;
     set_penalties(ratio);
     update_multipliers(false, accuracy.has_loop_of_joints);
@@ -111,13 +114,15 @@ class Newton : PenalisedIsland {
 
   // Newton's method finds one more contact of a stack with each step, but lets go of any number at once. So the first
   // step takes all that nearly touches to hold, and all that nearly sticks to stick. If that needs contacts to pull or
-  // to cling, the step is taken back and the answer is false.
-  bool guess_that_all_holds(double scale) {
+  // to cling, the step is taken back and the answer is false. Taken `afresh`, it shares redundant loads as equal
+  // springs would, whatever the warm start kept of a corner that touched first.
+  bool guess_that_all_holds(double scale, bool afresh) {
     constexpr double nearly_touching = 0.01;  // of the speed scale
     constexpr double tolerated_pull = 0.05;   // of the pushes: the few contacts that pull so little let go in one step
     constexpr double tolerated_clinging = 0.2;  // likewise, of friction beyond its limit: more would wedge a close fit
     set_penalties(guessing_ratio);
     true_sets_ = problem_.sets;
+    for (std::size_t i = 0; afresh && i < work_.size(); ++i) work_[i].multiplier = 0;
     bool holds = false;
     for (ImpulseSet& set : problem_.sets) {
       const ScaledRow* row = &rows()[set.first];
