@@ -50,6 +50,7 @@ void print_methods() {
   std::vector<std::string> heading{""};
   for (const IntegratorEntry& entry : integrator_catalog()) {
     integrators.add({std::string(entry.name), fmt::format("order {}", entry.order), std::string(entry.summary)});
+    if (!entry.other_name.empty()) integrators.add({"", "", fmt::format("Also called {}", entry.other_name)});
     heading.emplace_back(entry.name);
   }
   pairings.add(heading);

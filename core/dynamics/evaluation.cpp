@@ -26,16 +26,17 @@ struct StageLaw {
   // Both are the velocity at the start plus dt times the stage's acceleration.
   template <class Path>
   auto path_velocity(const Path& path) const {
-    const auto [slope, curvature] = path_in_step(path, span.start, gaps.step, fraction_of_step);
+    const auto [slope, curvature] = path_in_step(path, span.start, gaps.step, fraction_of_step, order);
     return slope + span.length * curvature;
   }
   double goal_velocity(const TimeFunction& goal) const {
-    return goal(span.start) + span.length * slope_in_step(goal, span.start, gaps.step, fraction_of_step);
+    return goal(span.start) + span.length * slope_in_step(goal, span.start, gaps.step, fraction_of_step, order);
   }
 
   TimeSpan span;
   GapRule gaps;
   double fraction_of_step;
+  int order;
   const JointReading& start;
   std::array<double, max_joint_rows> curvatures;
 };
@@ -92,9 +93,10 @@ void Evaluation::find_free_rates(const Motion& stage, Motion& rates) const {
     rates.matrices[i] = {cross(spin, axes.x), cross(spin, axes.y), cross(spin, axes.z)};
   });
   for (const Prescribed& path : model_.prescribed) {
-    rates.bodies[path.body].velocity = slope_in_step(path.velocity, span_.start, model_.dt, fraction_of_step());
+    rates.bodies[path.body].velocity =
+        slope_in_step(path.velocity, span_.start, model_.dt, fraction_of_step(), model_.method.order);
     rates.bodies[path.body].angular_momentum =
-        slope_in_step(path.angular_velocity, span_.start, model_.dt, fraction_of_step());
+        slope_in_step(path.angular_velocity, span_.start, model_.dt, fraction_of_step(), model_.method.order);
   }
   std::copy(loads_->rates.begin(), loads_->rates.end(), rates.variables.begin());
 }
@@ -126,7 +128,7 @@ void Evaluation::find_constraint_rates(const Motion& stage, Motion& rates) {
     const JointReading now = read_rows(joint, memory, *poses_);
     if (at_start) joint_starts_[index] = now;
     set_joint_biases(joint, memory, joint_starts_[index], now,
-                     StageLaw{span_, gap_rule(), fraction_of_step(), joint_starts_[index],
+                     StageLaw{span_, gap_rule(), fraction_of_step(), model_.method.order, joint_starts_[index],
                               row_curvatures(memory, bodies[joint.a], bodies[joint.b])});
   });
   stats_ = solve();

@@ -2,7 +2,7 @@
 
 namespace physim {
 
-enum class IntegratorType { semi_implicit_euler, euler, midpoint, verlet, rk4 };
+enum class IntegratorType { semi_implicit_euler, euler, midpoint, verlet, rk4, rk8 };
 enum class RotationForm { quaternion, matrix };
 
 struct IntegratorSettings {

@@ -3,12 +3,15 @@
 #include <algorithm>
 #include <array>
 
+#include "core/math/step_polynomial.h"
 #include "core/math/vec3.h"
 
 // Derivatives of a user's function of time inside the step from `start` to `start + dt`, at a `fraction` of it. They
 // are those of a polynomial through samples from that step alone, so Simpson's rule, hence RK4, integrates them back to
 // the function's exact change. Across a jump or a kink a polynomial would overshoot, so there a straight line serves.
 namespace physim {
+
+constexpr int order_of_five_samples = 4;  // an integrator of a higher `order` needs a StepPolynomial
 
 template <class Value>
 struct StepSamples {
@@ -32,8 +35,11 @@ struct StepSamples {
 };
 
 template <class Function>
-auto slope_in_step(const Function& f, double start, double dt, double fraction) {
-  const StepSamples<decltype(f(start))> samples(f, start, dt);
+auto slope_in_step(const Function& f, double start, double dt, double fraction, int order) {
+  using Value = decltype(f(start));
+  const StepSamples<Value> samples(f, start, dt);
+  if (order > order_of_five_samples && samples.is_smooth())
+    return StepPolynomial<Value>(f, start, dt).at(fraction).slope;
   const auto& y = samples.y;
   return (samples.is_smooth() ? (4 - 8 * fraction) * y[2] + (4 * fraction - 1) * y[4] : y[4]) / dt;
 }
@@ -52,13 +58,17 @@ struct PathInStep {
 
 // Where the path is not smooth, its slope is the gentler of those at the step's ends: a jump is left to the feedback.
 template <class Function>
-auto path_in_step(const Function& f, double start, double dt, double fraction) {
+auto path_in_step(const Function& f, double start, double dt, double fraction, int order) {
   using Value = decltype(f(start));
   const StepSamples<Value> samples(f, start, dt);
   const auto& y = samples.y;
   const double h = dt / 4, c = fraction;
   if (!samples.is_smooth())
     return PathInStep<Value>{(samples.size(y[1]) < samples.size(y[4] - y[3]) ? y[1] : y[4] - y[3]) / h, {}};
+  if (order > order_of_five_samples) {
+    const StepPolynomial<Value> polynomial(f, start, dt);
+    return PathInStep<Value>{polynomial.at(0).slope, polynomial.at(fraction).curvature};
+  }
   const Value at_start = -104.0 * y[1] + 114.0 * y[2] - 56.0 * y[3] + 11.0 * y[4];
   const Value at_middle = 16.0 * y[1] - 30.0 * y[2] + 16.0 * y[3] - y[4];
   const Value at_end = -56.0 * y[1] + 114.0 * y[2] - 104.0 * y[3] + 35.0 * y[4];

@@ -7,7 +7,7 @@
 namespace physim {
 namespace {
 
-// A row of a Butcher tableau, as whole numbers over one denominator, so that the weights of a step sum to 1 exactly.
+// A row of a Butcher tableau over one denominator, so that rational weights sum to 1 exactly.
 template <std::size_t stages>
 struct TableauRow {
   double denominator = 1;
@@ -87,21 +87,58 @@ class ExplicitRungeKutta final : public StagedScheme {
   std::array<Motion, stages> rates_;
 };
 
+// Without damping, rk4 is stable while (omega dt)^2 < 8; without stiffness, while c dt / m < 2.78.
+template <const auto& tableau>
+TestOscillator::Point oscillator_step(const TestOscillator& oscillator, TestOscillator::Point from) {
+  std::array<TestOscillator::Point, tableau.size()> rates;
+  TestOscillator::Point stage = from;
+  for (std::size_t i = 0; i < tableau.size(); ++i) {
+    rates[i] = {stage.v, oscillator.acceleration(stage.x, stage.v)};
+    stage = from;
+    for (std::size_t j = 0; j <= i; ++j)
+      stage = {stage.x + tableau[i].weight(j) * rates[j].x, stage.v + tableau[i].weight(j) * rates[j].v};
+  }
+  return stage;
+}
+
+template <const auto& tableau>
+constexpr Integrator explicit_method(std::string_view summary, int order) {
+  return {summary, order, make_scheme<ExplicitRungeKutta<tableau>>, {oscillator_step<tableau>}};
+}
+
 constexpr Tableau<1> euler_tableau{{{1, {1}}}};
 constexpr Tableau<2> midpoint_tableau{{{2, {1}}, {1, {0, 1}}}};
 constexpr Tableau<4> rk4_tableau{{{2, {1}}, {2, {0, 1}}, {1, {0, 0, 1}}, {6, {1, 2, 2, 1}}}};
 
+// Cooper and Verner (1972). Its weights are those of Lobatto's rule of five points, so none is negative, and every
+// stage lies within the step.
+constexpr Tableau<11> rk8_tableau = [] {
+  constexpr double s = 4.58257569495584000659;  // the square root of 21
+  return Tableau<11>{{
+      {2, {1}},
+      {4, {1, 1}},
+      {98, {14, -7 - 3 * s, 42 + 10 * s}},
+      {252, {33 + 3 * s, 0, 72 + 16 * s, 21 - s}},
+      {720, {75 + 15 * s, 0, 180 + 20 * s, -462 + 28 * s, 567 - 63 * s}},
+      {630, {150 - 15 * s, 0, -864 + 184 * s, 4431 - 1015 * s, -4536 + 1035 * s, 1134 - 234 * s}},
+      {126, {9, 0, 0, 0, 14 - 3 * s, 26 - 6 * s, 14}},
+      {1152, {36, 0, 0, 0, 182 - 42 * s, 176, -385 - 75 * s, 567 + 117 * s}},
+      {17640, {1260, 0, 0, 0, 1960, -5864 - 1176 * s, 18025 + 3885 * s, -16065 - 3465 * s, 9504 + 2016 * s}},
+      {360,
+       {0, 0, 0, 0, -840 + 140 * s, -144 + 224 * s, -1365 - 265 * s, 1505 + 265 * s, 224 - 224 * s, 980 - 140 * s}},
+      {180, {9, 0, 0, 0, 0, 0, 0, 49, 64, 49, 9}},
+  }};
+}();
+
 }  // namespace
 
-extern const Integrator euler_integrator{"Explicit Euler: gains energy, and serves as the baseline",
-                                         1,
-                                         make_scheme<ExplicitRungeKutta<euler_tableau>>,
-                                         {taylor_step<1>}};
-extern const Integrator midpoint_integrator{
-    "Explicit midpoint rule, in two stages", 2, make_scheme<ExplicitRungeKutta<midpoint_tableau>>, {taylor_step<2>}};
-extern const Integrator rk4_integrator{"Classical Runge-Kutta, in four stages: the cheapest way to an accurate answer",
-                                       4,
-                                       make_scheme<ExplicitRungeKutta<rk4_tableau>>,
-                                       {taylor_step<4>}};
+extern const Integrator euler_integrator =
+    explicit_method<euler_tableau>("Explicit Euler: gains energy, and serves as the baseline", 1);
+extern const Integrator midpoint_integrator =
+    explicit_method<midpoint_tableau>("Explicit midpoint rule, in two stages", 2);
+extern const Integrator rk4_integrator =
+    explicit_method<rk4_tableau>("Classical Runge-Kutta, in four stages: the cheapest way to an accurate answer", 4);
+extern const Integrator rk8_integrator = explicit_method<rk8_tableau>(
+    "Cooper and Verner's Runge-Kutta, in eleven stages: for reference runs of smooth motion", 8);
 
 }  // namespace physim

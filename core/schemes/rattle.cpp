@@ -92,6 +92,7 @@ extern const Integrator verlet_integrator{
     "Velocity Verlet, as RATTLE with joints: symplectic, so its energy error stays bounded",
     2,
     make_scheme<Rattle>,
-    {verlet_step}};
+    {verlet_step},
+    "leapfrog"};
 
 }  // namespace physim

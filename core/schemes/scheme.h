@@ -57,6 +57,7 @@ struct Integrator {
   int order = 1;
   MakeScheme make = nullptr;
   Stability stability;
+  std::string_view other_name;  // by which textbooks also know it; may be empty
 };
 
 }  // namespace physim

@@ -213,6 +213,7 @@ extern const Integrator semi_implicit_euler_integrator{
     "Velocity first, then position, as SHAKE with joints: symplectic, and the cheapest",
     1,
     make_scheme<SemiImplicitEuler>,
-    {.step = semi_implicit_euler_step, .solves_joint_springs = true}};
+    {.step = semi_implicit_euler_step, .solves_joint_springs = true},
+    "symplectic_euler"};
 
 }  // namespace physim

@@ -43,13 +43,4 @@ inline TestOscillator::Point verlet_step(const TestOscillator& oscillator, TestO
   return {x, from.v + (first + oscillator.acceleration(x, from.v + first)) / 2};
 }
 
-// An explicit Runge-Kutta method with as many stages as its order takes the exact step's Taylor series to that order.
-// With four, it is stable while k < 8 without damping, and c < 2.78 without stiffness.
-template <int order>
-TestOscillator::Point taylor_step(const TestOscillator& oscillator, TestOscillator::Point from) {
-  TestOscillator::Point sum = from;
-  for (int n = order; n > 0; --n) sum = {from.x + sum.v / n, from.v + oscillator.acceleration(sum.x, sum.v) / n};
-  return sum;
-}
-
 }  // namespace physim

@@ -14,7 +14,8 @@
   entry(euler)                    \
   entry(midpoint)                 \
   entry(verlet)                   \
-  entry(rk4)
+  entry(rk4)                      \
+  entry(rk8)
 // clang-format on
 
 namespace physim {
@@ -99,8 +100,9 @@ SolverSettings resolve_solver(const Scene& scene) {
 }  // namespace
 
 std::span<const IntegratorEntry> integrator_catalog() {
-#define PHYSIM_ENTRY(name) \
-  IntegratorEntry{IntegratorType::name, #name, name##_integrator.summary, name##_integrator.order},
+#define PHYSIM_ENTRY(name)                                                                         \
+  IntegratorEntry{IntegratorType::name, #name, name##_integrator.summary, name##_integrator.order, \
+                  name##_integrator.other_name},
   static const std::array entries{PHYSIM_INTEGRATORS(PHYSIM_ENTRY)};
   return entries;
 }
@@ -133,6 +135,13 @@ std::span<const CatalogEntry<NarrowPhaseType>> narrow_phase_catalog() {
       {gjk, "gjk", "GJK for distance, and EPA for depth"},
   }};
   return entries;
+}
+
+const IntegratorEntry* find_integrator(std::string_view name) {
+  for (const IntegratorEntry& entry : integrator_catalog()) {
+    if (name == entry.name || (name == entry.other_name && !name.empty())) return &entry;
+  }
+  return nullptr;
 }
 
 const IntegratorEntry& describe(IntegratorType type) { return integrator_catalog()[static_cast<std::size_t>(type)]; }

@@ -19,12 +19,16 @@ struct IntegratorEntry {
   IntegratorType type;
   std::string_view name, summary;
   int order;
+  std::string_view other_name;  // may be empty
 };
 
 std::span<const IntegratorEntry> integrator_catalog();
 std::span<const CatalogEntry<SolverType>> solver_catalog();
 std::span<const CatalogEntry<BroadPhaseType>> broad_phase_catalog();
 std::span<const CatalogEntry<NarrowPhaseType>> narrow_phase_catalog();
+
+// By either of its names; null if there is none.
+const IntegratorEntry* find_integrator(std::string_view name);
 
 const IntegratorEntry& describe(IntegratorType type);
 const CatalogEntry<SolverType>& describe(SolverType type);

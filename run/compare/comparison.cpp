@@ -114,14 +114,18 @@ class Comparer {
       return a.scenario.scene.dt < b.scenario.scene.dt;
     });
     const double dt = finest.scenario.scene.dt / refinement;
+    const bool outdoes_rk4 = std::ranges::any_of(runs_, [](const Task& run) {
+      return describe(run.scenario.scene.integrator.type).order > describe(IntegratorType::rk4).order;
+    });
+    const IntegratorType integrator = outdoes_rk4 ? IntegratorType::rk8 : IntegratorType::rk4;
     for (const Task& run : runs_) {
       if (references_for(run) != nullptr) continue;
       for (const double step : {dt, 2 * dt}) {
-        references_.push_back({reference_scenario(finest.scenario, end_time(run.scenario), step)});
+        references_.push_back({reference_scenario(finest.scenario, integrator, end_time(run.scenario), step)});
       }
     }
-    result_.reference.description =
-        fmt::format("rk4 with {} at dt = {:.4g} s", describe(references_[0].scenario.scene.solver.type).name, dt);
+    result_.reference.description = fmt::format("{} with {} at dt = {:.4g} s", describe(integrator).name,
+                                                describe(references_[0].scenario.scene.solver.type).name, dt);
   }
 
   void check_reference_file() {

@@ -11,6 +11,12 @@
 namespace physim {
 namespace {
 
+// What is compared if no list is given.
+constexpr const char* classical_integrators = "semi_implicit_euler,euler,midpoint,verlet,rk4";
+
+bool answers_to(const IntegratorEntry& entry, std::string_view word) { return find_integrator(word) == &entry; }
+bool answers_to(const CatalogEntry<SolverType>& entry, std::string_view word) { return entry.name == word; }
+
 template <class Entry>
 std::vector<const Entry*> choose(std::span<const Entry> catalog, const std::vector<std::string>& words,
                                  const Entry& own, std::string_view kind) {
@@ -19,12 +25,12 @@ std::vector<const Entry*> choose(std::span<const Entry> catalog, const std::vect
   for (const Entry& entry : catalog) names.push_back(entry.name);
   for (const std::string& list : words) {
     for (const std::string& word : split_outside_brackets(list, ',')) {
-      if (word != "all" && std::count(names.begin(), names.end(), word) == 0) {
+      const auto is_named = [&word](const Entry& entry) { return word == "all" || answers_to(entry, word); };
+      if (std::ranges::none_of(catalog, is_named)) {
         throw InputError(fmt::format("--{0}s: unknown {0} '{1}'{2}", kind, word, suggestion(word, names)));
       }
       for (const Entry& entry : catalog) {
-        const bool named = word == "all" || word == entry.name;
-        if (named && std::count(chosen.begin(), chosen.end(), &entry) == 0) chosen.push_back(&entry);
+        if (is_named(entry) && std::count(chosen.begin(), chosen.end(), &entry) == 0) chosen.push_back(&entry);
       }
     }
   }
@@ -56,7 +62,7 @@ class Planner {
     const Scene own = with_dt(dts_[0].text).scene;
     const bool no_axes = spec_.integrators.empty() && spec_.solvers.empty() && spec_.dts.empty();
     const std::vector<std::string> words =
-        no_axes && !common_.integrator ? std::vector<std::string>{"all"} : spec_.integrators;
+        no_axes && !common_.integrator ? std::vector<std::string>{classical_integrators} : spec_.integrators;
     for (const auto* integrator : choose(integrator_catalog(), words, describe(own.integrator.type), "integrator")) {
       for (const auto* solver : choose(solver_catalog(), spec_.solvers, describe(own.solver.type), "solver")) {
         add_pairing(*integrator, *solver);

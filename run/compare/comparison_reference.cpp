@@ -9,11 +9,11 @@
 
 namespace physim {
 
-Scenario reference_scenario(Scenario scenario, double end_time, double dt) {
+Scenario reference_scenario(Scenario scenario, IntegratorType integrator, double end_time, double dt) {
   Scene& scene = scenario.scene;
-  scene.integrator = {.type = IntegratorType::rk4};
+  scene.integrator = {.type = integrator};
   const SolverType solver = scene.solver.type == SolverType::direct ? SolverType::direct : SolverType::pgs;
-  scene.solver = solver_defaults(solver, IntegratorType::rk4);
+  scene.solver = solver_defaults(solver, integrator);
   const double steps = std::ceil(end_time / dt * (1 - 1e-12));
   scenario.steps = static_cast<std::uint64_t>(steps);
   scene.dt = steps > 0 ? end_time / steps : dt;

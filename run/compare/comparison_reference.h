@@ -5,8 +5,9 @@
 // What a comparison's runs are measured against.
 namespace physim {
 
-// The same scenario by RK4 and a converging solver, in whole steps of at most `dt` that end exactly at `end_time`.
-Scenario reference_scenario(Scenario scenario, double end_time, double dt);
+// The same scenario by that integrator and a converging solver, in whole steps of at most `dt` that end exactly at
+// `end_time`.
+Scenario reference_scenario(Scenario scenario, IntegratorType integrator, double end_time, double dt);
 
 // The recorded bodies of a result at one time or, with `at_stop`, where `stop_when` ended it. Nothing if it has no
 // such frame.

@@ -108,3 +108,10 @@ def test_another_summary_is_not_replaced(physim):
     assert mine.read_text() == "my,own\n"
     physim("compare", "scenario.yaml", "-o", "out", "--force")
     physim("compare", "scenario.yaml", "-o", "out")
+
+
+def test_rk8_is_measured_against_itself_at_a_finer_step(physim):
+    table = physim.json("compare", physim.save(SPRING), "--integrators", "leapfrog,rk8", "--dt", "1/10,1/20")
+    assert table["reference"]["description"].startswith("rk8")
+    assert [run["integrator"] for run in table["runs"]] == ["verlet"] * 2 + ["rk8"] * 2
+    assert max(run["order"] or 0 for run in table["runs"]) > 7.5

@@ -13,6 +13,7 @@ from write_log import check_whole_frames, states_of_result
 
 METHODS = [
     ["--solver", "pgs", "--integrator", "rk4"],
+    ["--solver", "direct", "--integrator", "rk8"],
     ["--solver", "pgs", "--set", "collision.impacts=locate"],
     ["--solver", "direct", "--integrator", "verlet"],
     ["--solver", "sequential_impulse", "--integrator", "midpoint"],

@@ -187,3 +187,9 @@ def test_a_terminal_shows_the_time_remaining(physim):
         process.send_signal(signal.SIGINT)
     os.close(screen)
     assert "%" in shown and " left " in shown and process.returncode == 130
+
+
+@pytest.mark.parametrize("typed, meant", [("symplectic_euler", "semi_implicit_euler"), ("leapfrog", "verlet")])
+def test_an_integrator_answers_to_its_other_name(physim, typed, meant):
+    scenario = physim.save(f"dt: 0.01\nsteps: 1\nintegrator: {typed}\nbodies: [{{mass: 1}}]\n")
+    assert physim.json("run", scenario, "--no-output")["integrator"] == meant

@@ -5,28 +5,40 @@
 namespace physim::test {
 namespace {
 
-Vec3 end_of(Scene scene, const Method& method, double dt, double duration) {
+// Above the fourth order, the solver's usual tolerance would soon be the largest error.
+Scene stepped_by(const Method& method, double dt, Scene scene) {
+  scene = method.applied_to(scene);
   scene.dt = dt;
-  const BodyState last = run(method.applied_to(scene), duration).body(static_cast<int>(scene.bodies.size()) - 1);
-  return last.position;
+  if (method.order() > 4) scene.solver.tolerance = 1e-13;
+  return scene;
+}
+
+Vec3 end_of(const Scene& scene, const Method& method, double dt, double duration) {
+  return run(stepped_by(method, dt, scene), duration).body(static_cast<int>(scene.bodies.size()) - 1).position;
 }
 
 // Halving dt divides the error by 2^order. The next term of the error moves the estimate by less than the allowance.
+// Above the fourth order, round-off comes before that term has faded, so the finest steps above it are taken.
+void check_halving(int order, const std::function<double(int steps)>& error) {
+  constexpr double least_coarse_error = 3e-11;  // 2^8 times the round-off of a run
+  int steps = order == 1 ? 200 : order <= 4 ? 40 : 2;
+  while (order > 4 && steps < 64 && error(2 * steps) > least_coarse_error) steps *= 2;
+  const double coarse = error(steps), fine = error(2 * steps);
+  CAPTURE(steps, coarse, fine);
+  CHECK(std::log2(coarse / fine) > order - (order <= 4 ? 0.35 : 1));
+}
+
 void check_order(const Scene& scene, double duration, const Vec3& exact) {
   for (const Method& method : exact_methods()) {
     CAPTURE(method.name());
-    const double dt = method.order() == 1 ? duration / 200 : duration / 40;
-    const double coarse = length(end_of(scene, method, dt, duration) - exact),
-                 fine = length(end_of(scene, method, dt / 2, duration) - exact);
-    CAPTURE(coarse, fine);
-    CHECK(std::log2(coarse / fine) > method.order() - 0.35);
+    check_halving(method.order(),
+                  [&](int steps) { return length(end_of(scene, method, duration / steps, duration) - exact); });
   }
 }
 
 // For motions with no closed form. That the limit is the true motion is shown by its energy.
-void check_order_against_fine_run(Scene scene, double duration) {
-  scene.dt = duration / 800;
-  const Simulation fine = run(Method{IntegratorType::rk4, SolverType::direct}.applied_to(scene), duration);
+void check_order_against_fine_run(const Scene& scene, double duration) {
+  const Simulation fine = run(stepped_by({IntegratorType::rk8, SolverType::direct}, duration / 256, scene), duration);
   CHECK(std::abs(fine.ledger().drift()) < 1e-7);
   check_order(scene, duration, fine.body(static_cast<int>(scene.bodies.size()) - 1).position);
 }
@@ -64,7 +76,8 @@ TEST_CASE("a symmetric top precesses freely at each order, in both forms of rota
       const auto error = [&](double dt) {
         return length(end_of(scene, {integrator.type, SolverType::pgs}, dt, 1) - exact);
       };
-      CHECK((error(0.01) < 1e-13 || std::log2(error(0.01) / error(0.005)) > integrator.order - 0.2));
+      const double dt = integrator.order <= 4 ? 0.01 : 0.1;
+      CHECK((error(dt) < 1e-13 || std::log2(error(dt) / error(dt / 2)) > integrator.order - 0.2));
     }
   }
 }
@@ -187,11 +200,9 @@ TEST_CASE("the ledger of a driven arm closes at each integrator's order") {
   scene.joints[0].motor = MotorSpec{false, TimeFunction([](double t) { return 5 * t; })};
   for (const Method& method : exact_methods()) {
     CAPTURE(method.name());
-    const auto drift = [&](double dt) {
-      scene.dt = dt;
-      return std::abs(run(method.applied_to(scene), 0.8).ledger().drift());
-    };
-    CHECK(std::log2(drift(0.01) / drift(0.005)) > method.order() - 0.35);
+    check_halving(method.order(), [&](int steps) {
+      return std::abs(run(stepped_by(method, 0.4 / steps, scene), 0.8).ledger().drift());
+    });
   }
 }
 

@@ -16,6 +16,15 @@ TypeRef one_of(std::span<const Entry> catalog) {
   return word(names);
 }
 
+std::vector<std::string_view> integrator_names() {
+  std::vector<std::string_view> names;
+  for (const IntegratorEntry& entry : integrator_catalog()) names.push_back(entry.name);
+  for (const IntegratorEntry& entry : integrator_catalog()) {
+    if (!entry.other_name.empty()) names.push_back(entry.other_name);
+  }
+  return names;
+}
+
 // Calls `visit` with the name of each option and the member that holds it.
 template <class Settings, class Visit>
 void for_each_option(Settings& settings, const Visit& visit) {
@@ -36,7 +45,7 @@ std::string option_text(int number) { return std::to_string(number); }
 std::string option_text(bool flag) { return flag ? "true" : "false"; }
 
 IntegratorSettings read_integrator(const Value& integrator) {
-  return {.type = integrator_catalog()[integrator["type"].word()].type,
+  return {.type = find_integrator(integrator_names()[integrator["type"].word()])->type,
           .rotation = static_cast<RotationForm>(integrator["rotation"].word()),
           .renormalize = integrator["renormalize"].flag()};
 }
@@ -97,7 +106,7 @@ AirSpec read_air(const Value& air) {
 
 TypeRef integrator_type() {
   return method(
-      {{"type", one_of(integrator_catalog()), "semi_implicit_euler", "`physim list` describes each"},
+      {{"type", word(integrator_names()), "semi_implicit_euler", "`physim list` describes each"},
        {"rotation", word({"quaternion", "matrix"}), "quaternion", "The form in which orientations are integrated"},
        {"renormalize", flag(), "true", "Makes each orientation a pure rotation again after every step"}},
       "Integrator");

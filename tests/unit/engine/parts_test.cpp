@@ -156,10 +156,14 @@ TEST_CASE("principal axes rebuild their matrix, and rotations convert both ways"
 }
 
 TEST_CASE("derivatives within a step are exact for polynomials") {
-  CHECK(slope_in_step([](double t) { return t * t; }, 2.0, 0.5, 0.5) == Approx(4.5));
-  const auto [slope, curvature] = path_in_step([](double t) { return t * t * t * t; }, 2.0, 0.5, 0.3);
+  CHECK(slope_in_step([](double t) { return t * t; }, 2.0, 0.5, 0.5, 4) == Approx(4.5));
+  const auto [slope, curvature] = path_in_step([](double t) { return t * t * t * t; }, 2.0, 0.5, 0.3, 4);
   CHECK(slope == Approx(32));
   CHECK(curvature == Approx(12 * 2.15 * 2.15));
+  const auto eighth_power = [](double t) { return std::pow(t, 8); };
+  CHECK(slope_in_step(eighth_power, 2.0, 0.5, 0.3, 8) == Approx(8 * std::pow(2.15, 7)).epsilon(1e-12));
+  CHECK(path_in_step(eighth_power, 2.0, 0.5, 0.3, 8).start_slope == Approx(1024).epsilon(1e-12));
+  CHECK(path_in_step(eighth_power, 2.0, 0.5, 0.3, 8).curvature == Approx(56 * std::pow(2.15, 6)).epsilon(1e-12));
 }
 
 TEST_CASE("a parallel loop visits each item once, and passes on the first exception") {
