@@ -3,6 +3,8 @@
 #include <cassert>
 #include <utility>
 
+#include "core/dynamics/constraint_errors.h"
+
 namespace physim {
 namespace {
 
@@ -109,8 +111,10 @@ SolveStats Constraints::solve(const Poses& poses, double span) {
   const ResolvedMethod& method = *world_.method;
   if (!method.options.warm_start.value_or(false)) scale_warm_start(0);
   world_.clock.lap(Phase::listing);
+  const double gap_noise = tolerated_overlap(method.options.tolerance.value_or(0));
   const SolveStats result = method.solver.solve(
-      {set, poses.inverse_masses, velocities, speed_scale, false, poses.kinematics, span}, method.options, tools);
+      {set, poses.inverse_masses, velocities, speed_scale, false, poses.kinematics, span, gap_noise}, method.options,
+      tools);
   world_.clock.lap(Phase::solving);
   return result;
 }
@@ -160,9 +164,8 @@ void Constraints::restore_warm_start() {
 }
 
 void set_gap_biases(Contact& contact, const ContactStart* start, const GapRule& rule) {
-  const double least_gap = contact.least_gap();
   for (int i = 0; i < contact.count; ++i)
-    contact.allow(i, !is_watched(start, i), rule.allowed_speed(contact.points[i].gap, least_gap, contact.size));
+    contact.allow(i, !is_watched(start, i), rule.allowed_speed(contact.points[i].gap));
 }
 
 }  // namespace physim

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "core/dynamics/constraint_errors.h"
 #include "core/dynamics/world.h"
 #include "core/parallel/reduce.h"
 
@@ -31,21 +30,9 @@ inline JointMemory& memory_of(const JointLink& link) { return *static_cast<Joint
 // How fast a one-sided constraint may be approached: its gap may close within the span, and of an overlap the share
 // `baumgarte` must go in each step.
 struct GapRule {
-  GapRule(const World& world, double of_span)
-      : span(of_span),
-        step(world.model.dt),
-        baumgarte(world.method->options.baumgarte.value_or(0)),
-        noise_share(world.method->projects() ? tolerated_overlap(*world.method->options.tolerance) : 0) {}
+  double span = 0, step = 0, baumgarte = 0;
 
   double allowed_speed(double gap) const { return gap > 0 ? gap / span : baumgarte * gap / step; }
-  // For one point of a contact. A tilt that is no more than the overlap which projection leaves is noise. It would
-  // still put all of a rigid face's load on one corner, so such points count as level with the nearest.
-  double allowed_speed(double gap, double least_gap, double size) const {
-    const double level = std::max(least_gap, 0.0);
-    return allowed_speed(gap <= level + noise_share * size ? std::min(gap, level) : gap);
-  }
-
-  double span, step, baumgarte, noise_share;
 };
 
 // A list of joints and contacts, with all that a solver needs to work on their blocks.

@@ -151,8 +151,6 @@ void Evaluation::set_contact_biases(Contact& contact, const ContactLink& link, s
   Vec3 gamma[max_manifold_points];
   if (!contact.predicted) follow_in_stage(contact, start.normal, start.tangent, a, b, gamma);
   const RelativeTwist relative(contact, twist_of(a), twist_of(b));
-  double least_gap = infinity;  // at the span's start
-  for (int i = 0; i < contact.count; ++i) least_gap = std::min(least_gap, listed_.starts[index].points[i].gap);
   for (int i = 0; i < contact.count; ++i) {
     const ContactStart::Point& then = listed_.starts[index].points[i];
     BlockPoint& point = contact.points[i];
@@ -161,7 +159,7 @@ void Evaluation::set_contact_biases(Contact& contact, const ContactLink& link, s
     point.bias = start.velocities[i] + span_.length * gamma[i];
     // A predicted block belongs to another pose than the stage's. The impulse at the span's start has dealt with it.
     contact.idle[i] = then.watched || contact.predicted;
-    point.bias.x += gaps.allowed_speed(then.gap, least_gap, contact.size);
+    point.bias.x += gaps.allowed_speed(then.gap);
     if (start.sliding[i]) point.bias = {point.bias.x, slip_magnification * now.y, slip_magnification * now.z};
   }
 }

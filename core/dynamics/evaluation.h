@@ -45,7 +45,7 @@ class Evaluation {
   bool mark_sliding(const Contact& contact, const ContactLink& link, std::size_t index);
   SolveStats solve();
   void add_constraint_rates(std::span<const Twist> included, Motion& rates) const;
-  GapRule gap_rule() const { return {world_, span_.length}; }
+  GapRule gap_rule() const { return {span_.length, model_.dt, model_.method.options.baumgarte.value_or(0)}; }
   double fraction_of_step() const { return fraction_ * span_.length / model_.dt; }
 
   const World& world_;

@@ -84,8 +84,7 @@ void apply_impulses(World& world, Constraints& constraints, bool normals_may_gai
 
 void stop_overruns(World& world, Constraints& constraints, const TimeSpan& span) {
   constexpr double left_to_forces = 0.1;  // of the speed scale: so small an excess is no impact, and costs no order
-  GapRule rule(world, span.length);
-  rule.baumgarte = 0;  // an impulse undoes no overlap
+  const GapRule rule{span.length, world.model.dt};
   const std::vector<Kinematics>& bodies = world.poses.kinematics;
   double excess = constraints.for_contacts([&](Contact& contact, const ContactLink& link, std::size_t index) {
     set_gap_biases(contact, constraints.start_of(index), rule);
@@ -112,7 +111,7 @@ void stop_overruns(World& world, Constraints& constraints, const TimeSpan& span)
 }
 
 void slow_to_gaps(World& world, Constraints& constraints, const TimeSpan& span, double look_ahead) {
-  const GapRule rule(world, span.length + look_ahead);
+  const GapRule rule{span.length + look_ahead, world.model.dt};
   constraints.for_contacts(
       [&](Contact& contact, const ContactLink&, std::size_t) { set_gap_biases(contact, nullptr, rule); });
   constraints.for_joints([&](const Joint& joint, JointMemory& memory, std::size_t) {

@@ -1,5 +1,6 @@
 #include "core/dynamics/projection.h"
 
+#include "core/dynamics/constraint_errors.h"
 #include "core/dynamics/joint_biases.h"
 
 namespace physim {

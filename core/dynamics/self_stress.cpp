@@ -7,6 +7,32 @@
 namespace physim {
 namespace {
 
+// Friction can cancel among four points too, as under a table whose legs splayed on landing. The least that has the
+// same force and moment is a share of the force each, and a turn about their middle. If the normal impulses can bear
+// that once `relief` is taken off them, this gives them both.
+bool share_with_least_friction(ContactBlock& block, const std::array<double, 4>& relief) {
+  Vec3 middle, force;
+  for (const BlockPoint& point : block.points) {
+    middle += Vec3{0, point.s, point.t} / 4;
+    force += {0, point.impulse.y, point.impulse.z};
+  }
+  std::array<Vec3, 4> arms, shared;
+  double moment = 0, spread = 0;
+  for (int i = 0; i < 4; ++i) {
+    arms[i] = Vec3{0, block.points[i].s, block.points[i].t} - middle;
+    moment += cross(arms[i], block.points[i].impulse).x;
+    spread += length_squared(arms[i]);
+  }
+  for (int i = 0; i < 4; ++i) {
+    const double normal = block.points[i].impulse.x - relief[i];
+    const Vec3 rubbing = force / 4 + cross({moment / spread, 0, 0}, arms[i]);
+    if (normal < 0 || length(rubbing) > block.friction * normal) return false;
+    shared[i] = {normal, rubbing.y, rubbing.z};
+  }
+  for (int i = 0; i < 4; ++i) block.points[i].impulse = shared[i];
+  return true;
+}
+
 // Four points in a plane have one pattern of normal impulses with no force or moment: each point's is the signed area
 // of the other three. The least impulses have as little of it as leaves each point enough for its friction: to
 // take more would unsettle a stack that has come to rest.
@@ -24,12 +50,16 @@ void share_evenly(ContactBlock& block) {
   }
   constexpr double touching_share = 1e-4;  // of its size: a point that is further off can take no share
   if (along == 0 || gaps > touching_share * block.size) return;
-  double amount = along / squared;
+  const double whole = along / squared;
+  double amount = whole;
   for (int i = 0; i < 4; ++i) {
     const double rubbing = length({0, p[i].impulse.y, p[i].impulse.z});
     const double spare = std::max(p[i].impulse.x - (block.friction > 0 ? rubbing / block.friction : 0), 0.0);
     if (amount * pattern[i] > spare) amount = spare / pattern[i];
   }
+  if (amount != whole && share_with_least_friction(
+                             block, {whole * pattern[0], whole * pattern[1], whole * pattern[2], whole * pattern[3]}))
+    return;
   for (int i = 0; i < 4; ++i) p[i].impulse.x = std::max(p[i].impulse.x - amount * pattern[i], 0.0);
 }
 

@@ -198,6 +198,7 @@ class SeamFilter {
                across = level != Vec3{} ? level : perpendicular(normal);
     Transform X_AP{{across, normal, cross(across, normal)}, foot};
     static const Convex half_space = Convex::half_space();
+    const double gap = least_gap(manifold);
     clip(half_space, X_AP, 1, manifold);
     if (manifold.count < 2) return;
 
@@ -212,7 +213,10 @@ class SeamFilter {
     X_AP.position += (left + right) / 2 * across - tolerance_ * normal;
     Manifold narrow;
     clip(Convex::box({right - left + 2 * tolerance_, 2 * tolerance_, length}), X_AP, 3, narrow);
-    if (narrow.count > 0 && least_gap(narrow) <= least_gap(manifold) + tolerance_) manifold = narrow;
+    // The whole plane would also stop the far end of an edge, so it stays only where that strip would miss an overlap.
+    const bool misses_overlap =
+        gap < 0 && narrow.count > 0 && least_gap(narrow) > std::max(least_gap(manifold), gap) + tolerance_;
+    if (narrow.count > 0 && !misses_overlap) manifold = narrow;
   }
 
   const Convex& body_;

@@ -30,7 +30,9 @@ class ImpulseScheme : public Scheme {
     GapRule gaps;
   };
 
-  GapRule gap_rule(const TimeSpan& span) const { return {world_, span.length}; }
+  GapRule gap_rule(const TimeSpan& span) const {
+    return {span.length, model_.dt, world_.method->options.baumgarte.value_or(0)};
+  }
 
   // Kinematic bodies meet the others at their final velocities.
   void prescribe_velocities(const TimeSpan& span) {

@@ -1,12 +1,13 @@
 #include "core/schemes/rigid_impacts.h"
 
+#include "core/dynamics/constraint_errors.h"
 #include "core/dynamics/impulses.h"
 
 namespace physim {
 
 bool RigidImpacts::is_impact(const Contact& contact, const ContactLink& link, double duration) const {
   const auto matters = [&](int body) {
-    if (!neighbours_.empty() && link.moves_a && link.moves_b && neighbours_[body] == several) return true;
+    if (!neighbours_.empty() && world_.model.bodies[body].is_dynamic() && neighbours_[body] == several) return true;
     return contact.material.restitution > 0 ? mechanisms_.is_jointed(body) : mechanisms_.is_lopsided(body);
   };
   if (!matters(link.a) && !matters(link.b)) return false;

@@ -150,13 +150,11 @@ class SemiImplicitEuler final : public ImpulseScheme {
       find_chord_bulges(contact, world_.poses.kinematics[link.a], world_.poses.kinematics[link.b],
                         end_.kinematics[link.a], end_.kinematics[link.b], gaps.span, bulges);
       const double trust = is_guess ? trust_in_chord(link.a, link.b, gaps.span) : 1;
-      const double least_gap = contact.least_gap();
       double change = 0;
       for (int i = 0; i < contact.count; ++i) {
         BlockPoint& point = contact.points[i];
         if (contact.idle[i]) continue;
-        const Vec3 bias =
-            trust / gaps.span * bulges[i] + Vec3{gaps.allowed_speed(point.gap, least_gap, contact.size), 0, 0};
+        const Vec3 bias = trust / gaps.span * bulges[i] + Vec3{gaps.allowed_speed(point.gap), 0, 0};
         if (point.impulse.x > 0) change = std::max(change, length(bias - point.bias) * gaps.span);
         point.bias = bias;
       }

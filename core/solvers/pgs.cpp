@@ -40,15 +40,18 @@ class Pgs {
 
   SolveStats solve() {
     const bool accelerates = *settings_.accelerate && max_sweeps_ > first_check;
-    if (accelerates && !problem_.constraints.contacts.empty()) {
-      if (const auto solved = solve_loops_by_newton()) return *solved;
+    const bool may_have_loops = accelerates && !problem_.brief && !problem_.constraints.contacts.empty();
+    if (may_have_loops) tools_.previous_velocities.assign(problem_.velocities.begin(), problem_.velocities.end());
+    start_sweeps();
+    if (may_have_loops && !has_converged() && any_island(is_small_loop_with_friction)) {
+      restore_velocities();
+      if (const SolveStats loops = solve_loops_by_newton(); loops.converged) return loops;
+      restore_velocities();
+      start_sweeps();
     }
-    load();
-    tools_.sweeper.run(Pass::warm_start);
-    sweep();
     problem_.speed_scale = std::max(problem_.speed_scale, residual_);
     while (may_sweep() && !(accelerates && is_crawling())) sweep();
-    if (accelerates && !has_converged() && !problem_.brief && !all_islands_are_cheap()) {
+    if (accelerates && !has_converged() && !problem_.brief && any_island(std::not_fn(is_cheap_to_factorise))) {
       while (may_sweep()) sweep();
     }
     tools_.sweeper.run(Pass::store);
@@ -65,6 +68,13 @@ class Pgs {
 
  private:
   void load() { tools_.sweeper.load(problem_.constraints, problem_.inverse_masses, problem_.velocities); }
+  void start_sweeps() {
+    load();
+    tools_.sweeper.run(Pass::warm_start);
+    sweeps_ = 0;
+    sweep();
+  }
+  void restore_velocities() { std::ranges::copy(tools_.previous_velocities, problem_.velocities.begin()); }
   void sweep() {
     residual_ = tools_.sweeper.run(Pass::solve);
     ++sweeps_;
@@ -87,34 +97,30 @@ class Pgs {
     return !(predicted <= threshold());
   }
 
-  bool all_islands_are_cheap() const {
+  template <class Predicate>
+  bool any_island(const Predicate& holds) const {
     const Islands& islands = tools_.islands_of(problem_.constraints);
     for (std::size_t i = 0; i < islands.count(); ++i) {
-      if (!is_cheap_to_factorise(islands[i])) return false;
+      if (holds(islands[i])) return true;
     }
-    return true;
+    return false;
   }
 
-  // Sweeps give the most load to the point that they visit first, whereas Newton steps treat all alike. If the loops
-  // are all that there is to solve, this returns the result. Otherwise their impulses are the sweeps' warm start.
-  std::optional<SolveStats> solve_loops_by_newton() const {
-    // An error that is left in a loop makes its rows disagree in the next solve, and each update of the multipliers
-    // then shifts the load by that error times the penalty ratio, which is up to 1e7.
-    constexpr double loop_tolerance = 1e-8;
-    const NewtonOptions options{3 * max_sweeps_, std::min(*settings_.tolerance, loop_tolerance), false,
+  // Sweeps give the most load to the point that they visit first, whereas Newton steps treat all alike. The result
+  // counts as converged only if the loops are all that there is to solve. Otherwise their impulses are the sweeps' warm
+  // start.
+  SolveStats solve_loops_by_newton() const {
+    constexpr double margin = 1e-2;   // of the tolerance: an answer at its brink would need mending in every later step
+    constexpr double finest = 1e-10;  // that is worth the steps
+    const double tolerance = *settings_.tolerance;
+    const NewtonOptions options{3 * max_sweeps_, std::max(margin * tolerance, std::min(tolerance, finest)), false,
                                 small_heap_products};
-    std::vector<Twist>& before = tools_.previous_velocities;
-    before.assign(problem_.velocities.begin(), problem_.velocities.end());
-    const SolveStats loops = solve_each_island(problem_.constraints, tools_, [&](std::size_t index) {
-      const Island island = tools_.islands[index];
-      if (!is_small_loop_with_friction(island)) return SolveStats{0, infinity, false};
+    return solve_each_island(problem_.constraints, tools_, [&](std::size_t index) {
+      if (!is_small_loop_with_friction(tools_.islands[index])) return SolveStats{0, infinity, false};
       SolveStats newton = solve_by_newton(tools_.islands, index, problem_, options);
-      newton.converged = newton.converged || newton.residual <= *settings_.tolerance;
+      newton.converged = newton.converged || newton.residual <= tolerance;
       return newton;
     });
-    if (loops.converged) return loops;
-    std::ranges::copy(before, problem_.velocities.begin());
-    return std::nullopt;
   }
 
   SolveStats finish_by_newton() const {

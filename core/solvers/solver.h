@@ -19,6 +19,7 @@ struct SolveProblem {
   // For the forces over a span of time: the bodies' motion, and that time. See RowAccuracy.
   std::span<const Kinematics> bodies;
   double span = 0;
+  double gap_noise_share = 0;  // of a contact's size: projection leaves its gap uncertain by this
 };
 
 struct SolveStats {

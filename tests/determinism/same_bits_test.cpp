@@ -65,10 +65,10 @@ TEST_CASE("the bits are the pinned ones") {
   const auto hash = [](const Method& method) {
     return run(method.applied_to(restless(heap(18, 1))), 0.4).state_hash();
   };
-  CHECK(hash(soft) == 0x01e0422e0219ced3);
-  CHECK(hash(plain) == 0x4b37c751331b22f4);
+  CHECK(hash(soft) == 0xf7d7b621bf8c95a6);
+  CHECK(hash(plain) == 0x5f22aa3d7dee5a10);
   CHECK(hash({IntegratorType::rk4, SolverType::sequential_impulse}) == 0x9f6d9b0c1f695378);
-  CHECK(hash({IntegratorType::euler, SolverType::direct}) == 0x7bd69b8069709840);
+  CHECK(hash({IntegratorType::euler, SolverType::direct}) == 0x9524cd89eff632e9);
 }
 
 }  // namespace physim::test

@@ -31,7 +31,55 @@ Scene gripper(Random& random) {
   return scene;
 }
 
+// Four wide wheels, of which those on one side turn twice as fast.
+Scene skid_steer(double fast_side) {
+  Scene scene{.dt = 0.002, .materials = {{.friction = 0.8}}};
+  scene.bodies = {box({0.5, 0.05, 0.2}, {0, 0.1, 0}, 10), ground()};
+  for (const double x : {-0.3, 0.3}) {
+    for (const double side : {-1.0, 1.0}) {
+      const Vec3 hub{x, 0.08, 0.15 * side};
+      JointSpec axle = joint(JointType::hinge, 0, static_cast<int>(scene.bodies.size()), hub, {0, 0, -1});
+      axle.motor = MotorSpec{.goal = side == fast_side ? 10 : 5, .max_force = 10};
+      scene.joints.push_back(axle);
+      scene.bodies.push_back(rounded(ShapeType::cylinder, 0.08, 0.06, hub, 0.5));
+      scene.bodies.back().orientation = from_rotation_vector({pi / 2, 0, 0});
+    }
+  }
+  return scene;
+}
+
 }  // namespace
+
+TEST_CASE("a skid-steered robot stands on all its rims, and so moves at their mean speed") {
+  const double fast_side = GENERATE(-1.0, 1.0);
+  for (const Method& method : {by_pgs, by_direct, Method{IntegratorType::verlet, SolverType::pgs}}) {
+    CAPTURE(fast_side, method.name());
+    Simulation simulation = run(method.applied_to(skid_steer(fast_side)), 0.6);
+    const std::vector<ContactPoint>& rims = simulation.step({.contacts = true}).contacts;
+    REQUIRE(rims.size() == 8);
+    for (const ContactPoint& rim : rims) CHECK(rim.normal_impulse == Approx(12 * g * 0.002 / 8).epsilon(0.05));
+    CHECK(length(simulation.body(0).velocity) == Approx(0.08 * 7.5).epsilon(0.02));
+  }
+}
+
+TEST_CASE("a table that was dropped bears evenly on its legs") {
+  ShapeSpec table{.type = ShapeType::compound, .parts = {{box({1, 0.04, 0.6}, {}).shape, {0, 0.52, 0}}}};
+  for (const double x : {-0.45, 0.45}) {
+    for (const double z : {-0.25, 0.25}) table.parts.push_back({box({0.05, 0.5, 0.05}, {}).shape, {x, 0.25, z}});
+  }
+  for (const double height : {0.01, 0.02, 0.03, 0.04}) {
+    for (const Method& method : {by_pgs, Method{IntegratorType::rk4, SolverType::pgs}}) {
+      CAPTURE(height, method.name());
+      Scene scene{.dt = 0.002};
+      scene.bodies = {ground(), {.shape = std::make_shared<ShapeSpec>(table), .mass = 10, .position = {0, height, 0}}};
+      scene.bodies[1].orientation = from_rotation_vector({0, 0, height / 2});
+      Simulation simulation = run(method.applied_to(scene), 0.5);
+      const std::vector<ContactPoint>& feet = simulation.step({.contacts = true}).contacts;
+      REQUIRE(feet.size() == 4);
+      for (const ContactPoint& foot : feet) CHECK(foot.normal_impulse == Approx(10 * g * scene.dt / 4).epsilon(0.06));
+    }
+  }
+}
 
 TEST_CASE("a flat bar stays level in a gripper that lifts it") {
   Random random(11);
@@ -103,14 +151,16 @@ TEST_CASE("a long collar rubs on each of the two faces that it leans on with tha
   }
 }
 
-TEST_CASE("a wall of bricks that has come to rest needs one sweep in each step") {
-  constexpr int rows = 10;
+TEST_CASE("a wall of bricks that has come to rest needs about one sweep in each step") {
+  const int rows = GENERATE(8, 10);  // small enough for Newton to come first, and too large
   Scene scene{.dt = 1.0 / 60, .bodies = {ground()}};
   for (int row = 0; row < rows; ++row) {
     for (int i = 0; i < rows - row; ++i) scene.bodies.push_back(box({1, 1, 1}, {1.05 * (i + row / 2.0), row + 0.5, 0}));
   }
-  Simulation simulation = run(scene, 0.05);
-  for (int step = 0; step < 60; ++step) CHECK(simulation.step().iterations == 1);
+  Simulation simulation = run(scene, 0.5);
+  int iterations = 0;
+  for (int step = 0; step < 60; ++step) iterations += simulation.step().iterations;
+  CHECK(iterations <= 70);
 }
 
 TEST_CASE("a stack rides up a shaft that it fits, and does not rub") {

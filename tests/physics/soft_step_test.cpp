@@ -118,6 +118,23 @@ TEST_CASE("soft_step: a box that lands on a lighter one does not bounce") {
   }
 }
 
+TEST_CASE("soft_step: a light box that is caught between a heavy one and a wall or a pusher throws nothing off") {
+  const bool is_pushed = GENERATE(false, true);
+  for (int eighths = 0; eighths < 8; ++eighths) {
+    CAPTURE(is_pushed, eighths);
+    Scene scene{.dt = 1e-3, .gravity = {}};
+    scene.bodies = {fixed(box({1, 1, 1}, {0, -0.504 - 2e-3 * eighths / 8, 0})), box({0.2, 0.2, 0.2}, {0, 0.1, 0}),
+                    box({0.2, 0.2, 0.2}, {0, 0.3, 0}, 30)};
+    if (is_pushed) {
+      scene.bodies[0].type = BodyType::kinematic;
+      scene.bodies[0].velocity = {0, 2, 0};
+    } else {
+      scene.bodies[1].velocity = scene.bodies[2].velocity = {0, -2, 0};
+    }
+    CHECK(run(in_substeps(scene), 0.03).body(2).velocity.y == Approx(is_pushed ? 2 : 0).margin(0.02));
+  }
+}
+
 TEST_CASE("soft_step: what welded bodies lose on landing is an impact, and no drift") {
   Scene scene{.dt = 1e-3, .gravity = {}, .bodies = {ground()}};
   for (int i = 0; i < 4; ++i) {

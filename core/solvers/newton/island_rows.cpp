@@ -77,6 +77,7 @@ void IslandRows::add_joint(JointBlock& block, const Ends& ends) {
   if (capped) sets.push_back({static_cast<int>(rows.size()), 3, 0, block.max_impulse});
   for (int i = 0; i < counts.equalities() && !block.rows_are_given; ++i) {
     add_row(ends, emitted[i], block.bias[i], &block.impulses.equality[i], block.compliance[i], unit(i));
+    rows.back().bias = &block.bias[i];
     if (!capped) add_interval(-infinity, infinity);
   }
   if (const int last = counts.equalities(); counts.driven)
@@ -90,8 +91,9 @@ void IslandRows::add_contact(ContactBlock& block, const Ends& ends) {
     const auto along = [&](const Vec3& axis) { return Row<double>{axis, cross(arm_a, axis), cross(arm_b, axis)}; };
     if (block.idle[i]) point.impulse = {};  // any sweep has taken it out of the velocities already
     add_row(ends, along(block.normal), point.bias.x, &point.impulse.x);
+    rows.back().bias = &point.bias.x;
     sets.push_back({static_cast<int>(rows.size()) - 1, 1, 0, block.idle[i] ? 0 : infinity, std::nullopt, true,
-                    block.idle[i] ? infinity : point.bias.x});
+                    block.idle[i] ? infinity : point.bias.x, block.idle[i] ? infinity : point.gap, block.size});
     if (block.friction == 0 && point.impulse.y == 0 && point.impulse.z == 0) continue;
     sets.push_back({static_cast<int>(rows.size()), 2, 0, 0, block.friction});
     add_row(ends, along(block.tangent), point.bias.y, &point.impulse.y);

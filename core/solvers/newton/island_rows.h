@@ -14,19 +14,21 @@ struct ScaledRow {
   int a, b;         // places in the island; `bodies.size()` stands for any body that does not move
   double velocity;  // with the bias
   double compliance;
-  double response;  // J M^-1 J^T; 0 if the bodies cannot move along the row
-  double unit;      // 1, or a length that turns the row's rad/s into m/s
-  double impulse;   // the one that `velocity` includes
-  double* home;     // where the block keeps the impulse
+  double response;         // J M^-1 J^T; 0 if the bodies cannot move along the row
+  double unit;             // 1, or a length that turns the row's rad/s into m/s
+  double impulse;          // the one that `velocity` includes
+  double* home;            // where the block keeps the impulse,
+  double* bias = nullptr;  // and the bias of a contact's normal row or of an equality
 };
 
 // The set in which the impulses of one, two or three neighbouring rows must lie.
 struct ImpulseSet {
   int first, size;
-  double lower, upper;             // an interval for one row; for more, a disc or ball of radius `upper`
-  std::optional<double> friction;  // if any, that radius is this times the impulse of the row before `first`
-  bool is_contact = false;         // a contact's normal row,
-  double gap_speed = 0;            // and the speed that would close its gap
+  double lower, upper;               // an interval for one row; for more, a disc or ball of radius `upper`
+  std::optional<double> friction;    // if any, that radius is this times the impulse of the row before `first`
+  bool is_contact = false;           // a contact's normal row,
+  double gap_speed = 0;              // the speed that would close its gap,
+  double gap = 0, contact_size = 0;  // and in m that gap and its size
 };
 
 class IslandRows {

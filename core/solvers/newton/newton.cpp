@@ -2,8 +2,7 @@
 
 #include "core/math/elementary.h"
 #include "core/solvers/newton/linkage.h"
-#include "core/solvers/newton/penalised_island.h"
-#include "core/solvers/newton/row_accuracy.h"
+#include "core/solvers/newton/reconciled_island.h"
 
 // The method of multipliers. At the minimum of the penalised problem the impulses become the new multipliers, which
 // divides the constraints' error by about the penalty ratio; each friction disc then takes its radius from its normal
@@ -17,11 +16,10 @@ constexpr double softest_ratio = 1, guessed_ratio = 1e3, guessing_ratio = 1e4, s
 // radii never settle. They are tried only after so many updates.
 constexpr double sliding_ratio = 1e3;
 constexpr int sliding_updates = 50;
-constexpr double most_condition = 1e12;  // of the Hessian: what a double can still factorise
 // Of the speed scale: an error that is left when nothing moves any more is the rows' own disagreement.
 constexpr double least_squares_share = 1e-4;
 
-class Newton : PenalisedIsland {
+class Newton : ReconciledIsland {
  public:
   SolveStats solve(const Islands& islands, std::size_t index, const SolveProblem& problem, const NewtonOptions& options,
                    const RowAccuracy& accuracy) {
@@ -31,6 +29,10 @@ class Newton : PenalisedIsland {
     start(options.impulses_applied);
     double best = complementarity_error();
     const double scale = std::max(problem.speed_scale, best);
+    if (accuracy.has_loop && !options.impulses_applied && best > threshold(options, scale)) {
+      reconcile(accuracy, problem.span);
+      best = complementarity_error();
+    }
     const int steps = iterate(options, accuracy, scale, best);
     for (std::size_t i = 0; i < work_.size(); ++i) rows()[i].impulse = work_[i].best;
     for (std::size_t i = 0; i < best_z_.size(); ++i) add_scaled(best_z_[i], 1, warm_z_[i]);
@@ -76,10 +78,11 @@ class Newton : PenalisedIsland {
       return set.lower == -infinity && set.upper == infinity;
     });
     const double stiffest = 1 / std::max(1 / stiffest_ratio, accuracy.least_pivot_share);
-    const double first_ratio = all_equalities ? stiffest
-                               : guess_that_all_holds(scale, accuracy.has_loop && !options.impulses_applied)
-                                   ? guessed_ratio
-                                   : softest_ratio;
+    // A warm start that is all but right came from such a start itself.
+    const bool starts_afresh = accuracy.has_loop && !options.impulses_applied && best > least_squares_share * scale;
+    const double first_ratio = all_equalities                               ? stiffest
+                               : guess_that_all_holds(scale, starts_afresh) ? guessed_ratio
+                                                                            : softest_ratio;
     double ratio = std::min(first_ratio, stiffest), last_error = best, gained_to = best;
     set_penalties(ratio);
     update_multipliers(false, accuracy.has_loop_of_joints);
@@ -153,6 +156,7 @@ class Newton : PenalisedIsland {
       rows()[i].impulse = work_[i].start;
     }
     z_.assign(z_.size(), {});
+    if (afresh) share_load();
     return false;
   }
 
@@ -168,24 +172,14 @@ class Newton : PenalisedIsland {
     for (std::size_t i = 0; i < work_.size(); ++i) work_[i].best = rows()[i].impulse;
   }
 
-  // Any row may have to carry the whole island.
   void set_penalties(double ratio) {
     for (const ImpulseSet& set : problem_.sets) {
-      const ScaledRow& first = rows()[set.first];
-      const double response = response_of(set), island = problem_.total_mass * first.unit * first.unit;
-      const double penalty =
-          response > 0 ? std::min(ratio * std::max(1 / response, island), most_condition / response) : 0;
+      const double penalty = penalty_of(set, ratio);
       for (int i = set.first; i < set.first + set.size; ++i) {
         work_[i].penalty = penalty;
         work_[i].softening = 1 / (1 + penalty * rows()[i].compliance);
       }
     }
-  }
-
-  double response_of(const ImpulseSet& set) {
-    double response = 0;
-    for (int i = set.first; i < set.first + set.size; ++i) response = std::max(response, rows()[i].response);
-    return response;
   }
 
   // The radii follow the normal impulses as a fixed-point iteration, which may crawl or swing. Aitken's relaxation, in

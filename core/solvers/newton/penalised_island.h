@@ -39,6 +39,19 @@ class PenalisedIsland {
     return matrix_.analyse(static_cast<int>(island.bodies.size()), edges_, max_products);
   }
 
+  double response_of(const ImpulseSet& set) {
+    double response = 0;
+    for (int i = set.first; i < set.first + set.size; ++i) response = std::max(response, rows()[i].response);
+    return response;
+  }
+
+  // Any row may have to carry the whole island.
+  double penalty_of(const ImpulseSet& set, double ratio) {
+    constexpr double most_condition = 1e12;  // of the Hessian: what a double can still factorise
+    const double unit = rows()[set.first].unit, response = response_of(set), island = problem_.total_mass * unit * unit;
+    return response > 0 ? std::min(ratio * std::max(1 / response, island), most_condition / response) : 0;
+  }
+
   // Finds the impulses and D at a share of the Newton step, and the impulses' part in the cost's derivatives there.
   template <bool moves>
   Slope try_step(double share) {
@@ -186,10 +199,10 @@ class PenalisedIsland {
   std::vector<RowWork> work_;
   std::vector<Vec6> z_;           // by place, with a last one that stays zero
   std::vector<double> mobility_;  // by place: its largest response along any row
+  BlockCholesky matrix_;
 
  private:
   std::vector<BlockCholesky::Edge> edges_;
-  BlockCholesky matrix_;
   std::vector<Vec6> gradient_, direction_;
 };
 
