@@ -198,7 +198,6 @@ class SeamFilter {
                across = level != Vec3{} ? level : perpendicular(normal);
     Transform X_AP{{across, normal, cross(across, normal)}, foot};
     static const Convex half_space = Convex::half_space();
-    const double gap = least_gap(manifold);
     clip(half_space, X_AP, 1, manifold);
     if (manifold.count < 2) return;
 
@@ -213,10 +212,7 @@ class SeamFilter {
     X_AP.position += (left + right) / 2 * across - tolerance_ * normal;
     Manifold narrow;
     clip(Convex::box({right - left + 2 * tolerance_, 2 * tolerance_, length}), X_AP, 3, narrow);
-    // The whole plane would also stop the far end of an edge, so it stays only where that strip would miss an overlap.
-    const bool misses_overlap =
-        gap < 0 && narrow.count > 0 && least_gap(narrow) > std::max(least_gap(manifold), gap) + tolerance_;
-    if (narrow.count > 0 && !misses_overlap) manifold = narrow;
+    if (narrow.count > 0) manifold = narrow;
   }
 
   const Convex& body_;
