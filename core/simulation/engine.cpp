@@ -315,6 +315,8 @@ bool Simulation::Engine::advance_through_impacts(double dt, bool logs_contacts, 
     const std::size_t impacts = report.impacts.size();
     if (!locator_.resolve_impacts(report.impacts)) report.impact_limit_reached = true;
     if (splits > 0 && report.impacts.size() == impacts && ++false_alarms > max_false_alarms) break;
+    // Where no rigid motion exists, it has no instant of impact either.
+    if (!world.state.solves.converged && world.state.watch.has(ConcernKind::crushed)) break;
     if (report.impacts.size() > impacts)
       search_again(dt - done, logs_contacts);  // what can be reached depends on the velocities
     done += locator_.advance_to_impact(dt - done, is_cut_short, report.impacts);

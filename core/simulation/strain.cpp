@@ -19,8 +19,7 @@ double Strain::measure(double overlap, double opening) const {
   double strain = 0;
   // Without continuous collision, the user has asked for bodies to meet only once they overlap.
   if (overlap > sound_overlap_share * thinnest_ && model.colliders.settings.continuous) {
-    // Rigid contacts have no need to overlap, so there the thinnest body of all sets the scale that is resolved.
-    if (world_.method->projects()) strain = overlap / (thinnest_ / 2);
+    strain = overlap / (thinnest_ / 2);  // the thinnest body sets the scale that the scene is meant to resolve
     for (const NearPair& pair : world_.state.contacts.pairs()) {
       if (pair.near_points > 0 && !pair.ghost)
         strain = std::max(strain, overlap_of(pair) / (sound_overlap_share * pair.contacts->first.size));

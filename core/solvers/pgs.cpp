@@ -46,6 +46,7 @@ class Pgs {
     if (may_have_loops && !has_converged() && any_island(is_small_loop_with_friction)) {
       restore_velocities();
       if (const SolveStats loops = solve_loops_by_newton(); loops.converged) return loops;
+      first_tries_ = tools_.island_stats;
       restore_velocities();
       start_sweeps();
     }
@@ -128,7 +129,9 @@ class Pgs {
       const Island island = tools_.islands[index];
       const double residual = residual_of(island);
       const SolveStats by_sweeps{0, relative(residual), residual <= threshold()};
-      if (by_sweeps.converged || !is_cheap_to_factorise(island)) return by_sweeps;
+      const bool has_failed =
+          !first_tries_.empty() && first_tries_[index].iterations > 0 && !first_tries_[index].converged;
+      if (by_sweeps.converged || !is_cheap_to_factorise(island) || has_failed) return by_sweeps;
       const std::size_t max_products = std::max(small_heap_products, products_per_body * island.bodies.size());
       const SolveStats newton =
           solve_by_newton(tools_.islands, index, problem_, {3 * max_sweeps_, *settings_.tolerance, true, max_products});
@@ -139,6 +142,7 @@ class Pgs {
   SolveProblem problem_;
   const SolverSettings& settings_;
   SolverTools& tools_;
+  std::vector<SolveStats> first_tries_;  // by island: of solve_loops_by_newton, if the sweeps had to go on from it
   int max_sweeps_, sweeps_ = 0;
   double residual_ = 0, checked_residual_ = 1;
 };

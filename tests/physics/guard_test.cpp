@@ -163,10 +163,10 @@ TEST_CASE("a heavy ball gains no speed from a light one that it turns back onto 
   }
 }
 
-TEST_CASE("no overlap of rigid contacts in a small scene is half as deep as its thinnest body") {
+TEST_CASE("no overlap in a small scene is half as deep as its thinnest body") {
   constexpr double sheet = 2e-3;
   Random random(5);
-  for (const SolverType solver : {SolverType::pgs, SolverType::direct}) {
+  for (const SolverType solver : {SolverType::pgs, SolverType::soft_step}) {
     CAPTURE(solver);
     Scene scene{.dt = 1.0 / 120, .solver = {solver}};
     scene.bodies = {ground(), box({0.1, sheet, 0.1}, {50, sheet / 2, 0})};
