@@ -23,8 +23,8 @@ void RunWarnings::add(const StepReport& report, std::uint64_t step) {
   }
   if (report.impact_limit_reached && !std::exchange(told_impact_limit_, true)) {
     add(fmt::format(
-        "step {} had too many impacts to locate each, so the rest were taken at its end; this may happen again "
-        "without a warning. Try a smaller --dt or a larger collision.rest_speed",
+        "step {} had too many impacts to locate each, or a crushed body, so the rest were taken at its end; this may "
+        "happen again without a warning. If nothing is crushed, try a smaller --dt or a larger collision.rest_speed",
         step));
   }
 }

@@ -66,9 +66,9 @@ TEST_CASE("the bits are the pinned ones") {
     return run(method.applied_to(restless(heap(18, 1))), 0.4).state_hash();
   };
   CHECK(hash(soft) == 0xf7d7b621bf8c95a6);
-  CHECK(hash(plain) == 0x5f22aa3d7dee5a10);
+  CHECK(hash(plain) == 0xbfe7b76a548c57e2);
   CHECK(hash({IntegratorType::rk4, SolverType::sequential_impulse}) == 0x9f6d9b0c1f695378);
-  CHECK(hash({IntegratorType::euler, SolverType::direct}) == 0x9524cd89eff632e9);
+  CHECK(hash({IntegratorType::euler, SolverType::direct}) == 0x0b6bbbc050c2267e);
 }
 
 }  // namespace physim::test

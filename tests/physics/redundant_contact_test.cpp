@@ -62,6 +62,19 @@ TEST_CASE("a skid-steered robot stands on all its rims, and so moves at their me
   }
 }
 
+TEST_CASE("a ball that rolls fast just under a ceiling does not feel it") {
+  const double clearance = GENERATE(1e-6, 1e-4), dt = GENERATE(1e-3, 4e-3);
+  for (const Method& method : {by_pgs, by_direct, Method{IntegratorType::rk4, SolverType::pgs}}) {
+    CAPTURE(clearance, dt, method.name());
+    Scene scene{.dt = dt};
+    scene.bodies = {ground(), fixed(box({20, 1, 1}, {0, 0.6 + clearance, 0})), ball(0.05, {0, 0.05, 0})};
+    scene.bodies[2].velocity = {8, 0, 0};
+    scene.bodies[2].angular_velocity = {0, 0, -160};
+    scene.bodies[2].position.x = -4;
+    CHECK(run(method.applied_to(scene), 0.5).body(2).velocity.x == Approx(8).epsilon(2e-3));
+  }
+}
+
 TEST_CASE("a table that was dropped bears evenly on its legs") {
   ShapeSpec table{.type = ShapeType::compound, .parts = {{box({1, 0.04, 0.6}, {}).shape, {0, 0.52, 0}}}};
   for (const double x : {-0.45, 0.45}) {

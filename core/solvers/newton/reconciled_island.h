@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cassert>
+
 #include "core/solvers/newton/penalised_island.h"
 #include "core/solvers/newton/row_accuracy.h"
 
@@ -12,6 +14,7 @@ namespace physim {
 class ReconciledIsland : protected PenalisedIsland {
  protected:
   void reconcile(const RowAccuracy& accuracy, double span) {
+    assert(span > 0);
     if (!weigh_touching_rows(accuracy, span)) return;
     factorise();
     for (std::size_t i = 0; i < weights_.size(); ++i) by_row_[i] = weights_[i] > 0 ? rows()[i].velocity : 0;
@@ -57,9 +60,9 @@ class ReconciledIsland : protected PenalisedIsland {
       const ScaledRow& row = rows()[set.first];
       if (row.response == 0) continue;
       if (set.is_contact) {
-        const double error = std::max(accuracy.disagreement, accuracy.gap_noise_share * set.contact_size / span);
-        if (!(set.gap <= error * span)) continue;
-        largest_error_ = std::max(largest_error_, error);
+        const double noise = accuracy.gap_noise_share * set.contact_size;
+        if (set.gap > noise) continue;  // a real clearance, however fine, bears nothing
+        largest_error_ = std::max({largest_error_, accuracy.disagreement, noise / span});
         weights_[set.first] = penalty_of(set, contact_ratio);
       } else if (set.lower == -infinity && set.upper == infinity && row.compliance == 0) {
         weights_[set.first] = penalty_of(set, joint_ratio);

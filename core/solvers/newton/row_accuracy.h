@@ -10,8 +10,8 @@ namespace physim {
 struct RowAccuracy {
   double least_pivot_share = 0;  // of a row's own response: with less, it is taken to repeat the others
   double disagreement = 0;       // m/s: by how much such rows may ask for different things
-  double gap_noise_share = 0;
-  bool has_loop = false, has_loop_of_joints = false;
+  double gap_noise_share = 0;    // see SolveProblem
+  bool has_loop = false, has_loop_of_joints = false;  // both false in a solve that takes no time
 
   // If the bodies turn by an angle a in the span, the rows err by about a^2, and what they ask for by a^3 of the speed.
   RowAccuracy(const Island& island, const SolveProblem& problem) {
