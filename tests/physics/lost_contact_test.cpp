@@ -66,18 +66,22 @@ TEST_CASE("a thin body is not pressed through a thin floor") {
 }
 
 TEST_CASE("a chisel that meets a post off its middle is turned by it") {
-  Random random(2);
-  for (int trial = 0; trial < 6; ++trial) {
-    const double arm = random.between(0.03, 0.09), distance = random.between(0.118, 0.12);
+  const auto check_turn = [](double arm, double distance, double duration) {
     for (Scene scene : each_method({.dt = 0.002})) {
-      CAPTURE(trial, name_of(scene));
+      CAPTURE(arm, distance, name_of(scene));
       scene.materials[0].friction = 0;
       scene.bodies = {hull(chisel), ground(), fixed(rounded(ShapeType::cylinder, 0.01, 1, {distance, 0.5, arm}))};
       scene.bodies[0].velocity = {0.5, 0, 0};
       // A plastic impact at the arm z takes J = v / (1 / m + z^2 / I). The prism's section is a triangle, of base 0.2.
       const double inertia = 0.2 * 0.2 / 18 + 0.2 * 0.2 / 12, impulse = 0.5 / (1 + arm * arm / inertia);
-      CHECK(run(scene, 0.026).body(0).angular_velocity.y == Approx(-arm * impulse / inertia).epsilon(0.05));
+      CHECK(run(scene, duration).body(0).angular_velocity.y == Approx(-arm * impulse / inertia).epsilon(0.05));
     }
+  };
+  check_turn(0.07, 0.12, 0.03);
+  Random random(2);
+  for (int trial = 0; trial < 6; ++trial) {
+    const double arm = random.between(0.03, 0.09);
+    check_turn(arm, random.between(0.118, 0.12), 0.026);
   }
 }
 

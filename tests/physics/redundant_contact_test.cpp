@@ -164,16 +164,14 @@ TEST_CASE("a long collar rubs on each of the two faces that it leans on with tha
   }
 }
 
-TEST_CASE("a wall of bricks that has come to rest needs about one sweep in each step") {
+TEST_CASE("a wall of bricks that has come to rest needs one sweep in each step") {
   const int rows = GENERATE(8, 10);  // small enough for Newton to come first, and too large
   Scene scene{.dt = 1.0 / 60, .bodies = {ground()}};
   for (int row = 0; row < rows; ++row) {
     for (int i = 0; i < rows - row; ++i) scene.bodies.push_back(box({1, 1, 1}, {1.05 * (i + row / 2.0), row + 0.5, 0}));
   }
-  Simulation simulation = run(scene, 0.5);
-  int iterations = 0;
-  for (int step = 0; step < 60; ++step) iterations += simulation.step().iterations;
-  CHECK(iterations <= 70);
+  Simulation simulation = run(scene, 0.05);
+  for (int step = 0; step < 60; ++step) CHECK(simulation.step().iterations == 1);
 }
 
 TEST_CASE("a stack rides up a shaft that it fits, and does not rub") {

@@ -19,6 +19,13 @@ struct ScaledRow {
   double impulse;          // the one that `velocity` includes
   double* home;            // where the block keeps the impulse,
   double* bias = nullptr;  // and the bias of a contact's normal row or of an equality
+
+  // Both with one vector for each place.
+  void push(double by_impulse, std::span<Vec6> z) const {
+    add_scaled(z[a], by_impulse, on_a);
+    add_scaled(z[b], by_impulse, on_b);
+  }
+  double speed_at(std::span<const Vec6> z) const { return dot(on_a, z[a]) + dot(on_b, z[b]); }
 };
 
 // The set in which the impulses of one, two or three neighbouring rows must lie.

@@ -3,6 +3,7 @@
 #include "core/math/elementary.h"
 #include "core/solvers/newton/linkage.h"
 #include "core/solvers/newton/reconciled_island.h"
+#include "core/solvers/newton/row_accuracy.h"
 
 // The method of multipliers. At the minimum of the penalised problem the impulses become the new multipliers, which
 // divides the constraints' error by about the penalty ratio; each friction disc then takes its radius from its normal
@@ -29,11 +30,11 @@ class Newton : ReconciledIsland {
     start(options.impulses_applied);
     double best = complementarity_error();
     const double scale = std::max(problem.speed_scale, best);
-    if (accuracy.has_loop && !options.impulses_applied && best > threshold(options, scale)) {
-      reconcile(accuracy, problem.span);
-      best = complementarity_error();
-    }
-    const int steps = iterate(options, accuracy, scale, best);
+    const bool shares_load = accuracy.has_loop && !options.impulses_applied && best > threshold(options, scale);
+    if (shares_load && reconcile(problem, accuracy.disagreement)) best = complementarity_error();
+    // A warm start that is all but right came from a fresh start itself.
+    const bool starts_afresh = shares_load && best > least_squares_share * scale;
+    const int steps = iterate(options, accuracy, scale, starts_afresh, best);
     for (std::size_t i = 0; i < work_.size(); ++i) rows()[i].impulse = work_[i].best;
     for (std::size_t i = 0; i < best_z_.size(); ++i) add_scaled(best_z_[i], 1, warm_z_[i]);
     problem_.write(best_z_, problem.velocities);
@@ -53,12 +54,10 @@ class Newton : ReconciledIsland {
       work_[i].factorised_weight.reset();
       mobility_[row.a] = std::max(mobility_[row.a], dot(row.on_a, row.on_a) * row.unit * row.unit);
       mobility_[row.b] = std::max(mobility_[row.b], dot(row.on_b, row.on_b) * row.unit * row.unit);
-      if (impulses_applied) continue;
-      add_scaled(warm_z_[row.a], row.impulse, row.on_a);
-      add_scaled(warm_z_[row.b], row.impulse, row.on_b);
+      if (!impulses_applied) row.push(row.impulse, warm_z_);
     }
     if (impulses_applied) return;
-    for (ScaledRow& row : rows()) row.velocity += dot(row.on_a, warm_z_[row.a]) + dot(row.on_b, warm_z_[row.b]);
+    for (ScaledRow& row : rows()) row.velocity += row.speed_at(warm_z_);
   }
 
   // Round-off in the impulses that hold a light body bounds how well its velocity can be known.
@@ -67,7 +66,8 @@ class Newton : ReconciledIsland {
     return std::max(options.tolerance * scale, round_off * largest_impulse_);
   }
 
-  int iterate(const NewtonOptions& options, const RowAccuracy& accuracy, double scale, double& best) {
+  int iterate(const NewtonOptions& options, const RowAccuracy& accuracy, double scale, bool starts_afresh,
+              double& best) {
     if (best <= threshold(options, scale)) return 0;
     constexpr int settled_stalls = 2, max_stalls = 8;  // steps in which nothing moved
     constexpr double balanced_share = 0.03;  // of the multipliers' change: a finer minimum would be thrown away
@@ -78,8 +78,6 @@ class Newton : ReconciledIsland {
       return set.lower == -infinity && set.upper == infinity;
     });
     const double stiffest = 1 / std::max(1 / stiffest_ratio, accuracy.least_pivot_share);
-    // A warm start that is all but right came from such a start itself.
-    const bool starts_afresh = accuracy.has_loop && !options.impulses_applied && best > least_squares_share * scale;
     const double first_ratio = all_equalities                               ? stiffest
                                : guess_that_all_holds(scale, starts_afresh) ? guessed_ratio
                                                                             : softest_ratio;

@@ -95,9 +95,7 @@ class PenalisedIsland {
     for (std::size_t i = 0; i < work_.size(); ++i) {
       const ScaledRow& row = rows()[i];
       const double change = work_[i].start - row.impulse;
-      if (change == 0) continue;
-      add_scaled(gradient_[row.a], change, row.on_a);
-      add_scaled(gradient_[row.b], change, row.on_b);
+      if (change != 0) row.push(change, gradient_);
     }
     double squared = 0;
     for (std::size_t i = 0; i < gradient_.size(); ++i)
@@ -185,7 +183,7 @@ class PenalisedIsland {
     }
     for (std::size_t i = 0; i < work_.size(); ++i) {
       const ScaledRow& row = rows()[i];
-      work_[i].step = dot(row.on_a, direction_[row.a]) + dot(row.on_b, direction_[row.b]);
+      work_[i].step = row.speed_at(direction_);
       moved = std::max(moved, std::abs(work_[i].step) * row.unit);
     }
     const double share = search_line(slope, curvature);

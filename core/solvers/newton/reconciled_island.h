@@ -3,7 +3,6 @@
 #include <cassert>
 
 #include "core/solvers/newton/penalised_island.h"
-#include "core/solvers/newton/row_accuracy.h"
 
 namespace physim {
 
@@ -13,20 +12,22 @@ namespace physim {
 // error. All the points can then touch at once, and share the load.
 class ReconciledIsland : protected PenalisedIsland {
  protected:
-  void reconcile(const RowAccuracy& accuracy, double span) {
-    assert(span > 0);
-    if (!weigh_touching_rows(accuracy, span)) return;
+  // For rows that may have this `disagreement`, in m/s. Returns whether it changed their biases.
+  bool reconcile(const SolveProblem& problem, double disagreement) {
+    assert(problem.span > 0);
+    if (!weigh_touching_rows(problem, disagreement)) return false;
     factorise();
     for (std::size_t i = 0; i < weights_.size(); ++i) by_row_[i] = weights_[i] > 0 ? rows()[i].velocity : 0;
     keep_what_no_motion_meets();
     for (std::size_t i = 0; i < by_row_.size(); ++i) {
-      if (!(std::abs(by_row_[i]) * rows()[i].unit <= largest_error_)) return;
+      if (!(std::abs(by_row_[i]) * rows()[i].unit <= largest_error_)) return false;
     }
     for (std::size_t i = 0; i < by_row_.size(); ++i) {
       if (weights_[i] == 0) continue;
       rows()[i].velocity -= by_row_[i];
       *rows()[i].bias -= by_row_[i];
     }
+    return true;
   }
 
   // After that. Gives the touching rows the impulses that equal springs would have, for the same effect on the bodies.
@@ -36,7 +37,7 @@ class ReconciledIsland : protected PenalisedIsland {
     if (largest_error_ == 0) return;
     wrenches_.assign(z_.size(), {});
     for (std::size_t i = 0; i < weights_.size(); ++i) {
-      if (weights_[i] > 0) push(i, rows()[i].impulse, wrenches_);
+      if (weights_[i] > 0) rows()[i].push(rows()[i].impulse, wrenches_);
     }
     touching_weights_ = weights_;
     for (int round = 0; round < rounds; ++round) {
@@ -52,7 +53,7 @@ class ReconciledIsland : protected PenalisedIsland {
 
  private:
   // Joints are far stiffer than contacts, so that they stay closed. Returns whether any contacts touch.
-  bool weigh_touching_rows(const RowAccuracy& accuracy, double span) {
+  bool weigh_touching_rows(const SolveProblem& problem, double disagreement) {
     constexpr double contact_ratio = 1e4, joint_ratio = 1e7;
     for (std::vector<double>* by_row : {&weights_, &by_row_}) by_row->assign(rows().size(), 0);
     largest_error_ = 0;
@@ -60,9 +61,9 @@ class ReconciledIsland : protected PenalisedIsland {
       const ScaledRow& row = rows()[set.first];
       if (row.response == 0) continue;
       if (set.is_contact) {
-        const double noise = accuracy.gap_noise_share * set.contact_size;
+        const double noise = problem.gap_noise_share * set.contact_size;
         if (set.gap > noise) continue;  // a real clearance, however fine, bears nothing
-        largest_error_ = std::max({largest_error_, accuracy.disagreement, noise / span});
+        largest_error_ = std::max({largest_error_, disagreement, noise / problem.span});
         weights_[set.first] = penalty_of(set, contact_ratio);
       } else if (set.lower == -infinity && set.upper == infinity && row.compliance == 0) {
         weights_[set.first] = penalty_of(set, joint_ratio);
@@ -81,25 +82,16 @@ class ReconciledIsland : protected PenalisedIsland {
     for (RowWork& work : work_) work.factorised_weight.reset();
   }
 
-  void push(std::size_t row, double impulse, std::vector<Vec6>& by_body) {
-    add_scaled(by_body[rows()[row].a], impulse, rows()[row].on_a);
-    add_scaled(by_body[rows()[row].b], impulse, rows()[row].on_b);
-  }
-  double speed_of(std::size_t i) {
-    const ScaledRow& row = rows()[i];
-    return dot(row.on_a, motion_[row.a]) + dot(row.on_b, motion_[row.b]);
-  }
-
   // The residual of weighted least squares.
   void keep_what_no_motion_meets() {
     for (int pass = 0; pass < passes; ++pass) {
       motion_.assign(z_.size(), {});
       for (std::size_t i = 0; i < weights_.size(); ++i) {
-        if (weights_[i] > 0) push(i, weights_[i] * by_row_[i], motion_);
+        if (weights_[i] > 0) rows()[i].push(weights_[i] * by_row_[i], motion_);
       }
       matrix_.solve(motion_);
       for (std::size_t i = 0; i < weights_.size(); ++i) {
-        if (weights_[i] > 0) by_row_[i] -= speed_of(i);
+        if (weights_[i] > 0) by_row_[i] -= rows()[i].speed_at(motion_);
       }
     }
   }
@@ -109,11 +101,11 @@ class ReconciledIsland : protected PenalisedIsland {
     for (int pass = 0; pass < passes; ++pass) {
       motion_ = wrenches_;
       for (std::size_t i = 0; i < weights_.size(); ++i) {
-        if (by_row_[i] != 0) push(i, -by_row_[i], motion_);
+        if (by_row_[i] != 0) rows()[i].push(-by_row_[i], motion_);
       }
       matrix_.solve(motion_);
       for (std::size_t i = 0; i < weights_.size(); ++i) {
-        if (weights_[i] > 0) by_row_[i] += weights_[i] * speed_of(i);
+        if (weights_[i] > 0) by_row_[i] += weights_[i] * rows()[i].speed_at(motion_);
       }
     }
   }

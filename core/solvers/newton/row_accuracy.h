@@ -10,7 +10,6 @@ namespace physim {
 struct RowAccuracy {
   double least_pivot_share = 0;  // of a row's own response: with less, it is taken to repeat the others
   double disagreement = 0;       // m/s: by how much such rows may ask for different things
-  double gap_noise_share = 0;    // see SolveProblem
   bool has_loop = false, has_loop_of_joints = false;  // both false in a solve that takes no time
 
   // If the bodies turn by an angle a in the span, the rows err by about a^2, and what they ask for by a^3 of the speed.
@@ -24,7 +23,6 @@ struct RowAccuracy {
       squared_size = std::max(squared_size, link.block->size * link.block->size);
     for (const ContactLink& link : island.contacts)
       squared_size = std::max(squared_size, length_squared(link.moves_b ? link.block->arm_b : link.block->arm_a));
-    gap_noise_share = problem.gap_noise_share;
     has_loop = island.has_loop();
     has_loop_of_joints = island.has_loop_of_joints();
     const double error = squared_spin * problem.span * problem.span;
