@@ -11,6 +11,7 @@ CORE_LEVELS = [
     ["bodies", "broadphase", "narrowphase"],
     ["constraints", "forces"],
     ["contacts", "joints"],
+    ["trees"],
     ["solvers", "vehicles"],
     ["model"],
     ["state"],

@@ -44,12 +44,15 @@ void set_inertia(Body& body, const Mat3& inertia) {
 void set_mass(Body& body, const BodySpec& spec, const MassProperties* shape_mass) {
   if (!spec.mass && shape_mass == nullptr) throw SceneError("mass", "a dynamic body needs a 'shape' or a 'mass'");
   body.mass = spec.mass ? *spec.mass : shape_mass->mass;
-  body.inverse_mass = 1 / body.mass;
-  if (!(body.mass > 0) || !std::isfinite(body.mass) || !std::isfinite(body.inverse_mass)) {
+  const bool is_massless = spec.mass == 0.0;
+  body.inverse_mass = is_massless ? 0 : 1 / body.mass;
+  if (!is_massless && (!(body.mass > 0) || !std::isfinite(body.mass) || !std::isfinite(body.inverse_mass))) {
     throw SceneError("mass", fmt::format("mass must be positive and finite, but is {:g}", body.mass));
   }
   body.center_of_mass = spec.center_of_mass.value_or(shape_mass != nullptr ? shape_mass->center_of_mass : Vec3{});
-  if (spec.inertia) {
+  if (is_massless && (!spec.inertia || trace(*spec.inertia) == 0)) {
+    body.spin = Spin::isotropic;  // with no inertia, and none of its inverse
+  } else if (spec.inertia) {
     set_inertia(body, *spec.inertia);
   } else if (shape_mass != nullptr) {
     set_inertia(body, (body.mass / shape_mass->mass) * shape_mass->inertia);
@@ -63,7 +66,7 @@ void set_locks(Body& body, std::array<bool, 6> lock, bool planar) {
     body.may_turn[axis] = lock[3 + axis] || body.spin == Spin::none ? 0 : 1;
   }
   const double free_axes = length_squared(body.may_turn);
-  if (free_axes < 3) body.spin = free_axes == 0 ? Spin::none : Spin::locked;
+  if (free_axes < 3 && body.inverse_moments.x > 0) body.spin = free_axes == 0 ? Spin::none : Spin::locked;
 }
 
 }  // namespace

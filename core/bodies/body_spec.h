@@ -20,7 +20,7 @@ struct BodySpec {
   std::string name;
   BodyType type = BodyType::dynamic;
   std::shared_ptr<const ShapeSpec> shape;  // may be null
-  std::optional<double> mass;              // kg; overrides the density
+  std::optional<double> mass;              // kg; overrides the density. 0 makes a massless link
   double density = 1000;                   // kg/m^3
   std::optional<Mat3> inertia;             // kg m^2, about the centre of mass, in the body's frame
   std::optional<Vec3> center_of_mass;      // in the body's frame

@@ -18,6 +18,10 @@ struct Kinematics {
 struct Wrench {
   Vec3 force, torque;
 
+  void add(double factor, const Wrench& other) {
+    force += factor * other.force;
+    torque += factor * other.torque;
+  }
   void add_at(const Vec3& arm_W, const Vec3& force_W) {
     force += force_W;
     torque += cross(arm_W, force_W);

@@ -27,6 +27,8 @@ struct Motion {
   std::vector<BodyMotion> bodies;
   std::vector<Mat3> matrices;     // if not empty, these are the orientations, and the quaternions are unused
   std::vector<double> variables;  // of the force elements
+  // Of the trees of joints, if joint coordinates are integrated. The motion of their links follows from these.
+  std::vector<double> coordinates, speeds;
 
   // The nearest true rotation, however far the integrated form has drifted from one.
   PHYSIM_INLINE Mat3 rotation(int body) const {

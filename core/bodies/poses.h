@@ -13,7 +13,18 @@ namespace physim {
 struct Poses {
   std::vector<Kinematics> kinematics;
   std::vector<InverseMass> inverse_masses;
+  // Of the trees of joints: the motion's own two lists, and by speed what one unit of it adds to its link's velocities.
+  std::vector<double> coordinates, speeds;
+  std::vector<Twist> axes;
 
+  void resize(std::size_t bodies, const Motion& motion) {
+    kinematics.resize(bodies);
+    inverse_masses.resize(bodies);
+    coordinates.resize(motion.coordinates.size());
+    speeds.resize(motion.speeds.size());
+    axes.resize(motion.speeds.size());
+  }
+  // For a body that is no link of a tree.
   void update(const Body& body, const Motion& motion, int index) {
     const BodyMotion& source = motion.bodies[index];
     const Mat3 rotation = motion.rotation(index);

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/constraints/contact_block.h"
+#include "core/constraints/coupling_block.h"
 #include "core/constraints/joint_block.h"
 
 namespace physim {
@@ -16,6 +17,8 @@ struct Link {
   std::uint8_t form = 0;                  // a joint's form, or a contact's number of points
   bool moves_a = false, moves_b = false;  // whether the body is dynamic
 
+  int moved_body() const { return moves_a ? a : b; }
+
   friend bool operator==(const Link&, const Link&) = default;
 };
 
@@ -27,6 +30,7 @@ struct ConstraintSet {
   int bodies = 0;
   std::vector<JointLink> joints;
   std::vector<ContactLink> contacts;
+  std::vector<CouplingLink> couplings;  // they tie listed joints together, and have no index of their own
 
   std::size_t size() const { return joints.size() + contacts.size(); }
 
@@ -37,6 +41,17 @@ struct ConstraintSet {
     for (const JointLink& link : joints) visit(link, index++);
     for (const ContactLink& link : contacts) visit(link, index++);
   }
+
+  // Calls join(body, other) on pairs of dynamic bodies, enough to connect the joints of each coupling.
+  template <class Join>
+  void for_coupled_bodies(const Join& join) const {
+    for (const CouplingLink& link : couplings) {
+      for (const CouplingLink::Term& term : link.terms)
+        join(joints[link.terms.front().joint].moved_body(), joints[term.joint].moved_body());
+    }
+  }
+
+  friend bool operator==(const ConstraintSet&, const ConstraintSet&) = default;
 };
 
 // How many constraints make one block of a parallel loop.

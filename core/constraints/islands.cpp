@@ -34,13 +34,16 @@ int Islands::root_of(int body) {
 // Union-find, with each set's lowest body as its root, so that islands are numbered in the order of their bodies.
 void Islands::number_islands(const ConstraintSet& constraints) {
   parent_.assign(constraints.bodies, -1);
+  const auto join = [this](int one, int other) {
+    const int a = root_of(one), b = root_of(other);
+    parent_[std::max(a, b)] = std::min(a, b);
+  };
   constraints.for_each([&](const auto& link, std::size_t) {
     if (link.moves_a && parent_[link.a] < 0) parent_[link.a] = link.a;
     if (link.moves_b && parent_[link.b] < 0) parent_[link.b] = link.b;
-    if (!link.moves_a || !link.moves_b) return;
-    const int a = root_of(link.a), b = root_of(link.b);
-    parent_[std::max(a, b)] = std::min(a, b);
+    if (link.moves_a && link.moves_b) join(link.a, link.b);
   });
+  constraints.for_coupled_bodies(join);
   island_of_.assign(constraints.bodies, -1);
   place_of_.resize(constraints.bodies);
   filled_.clear();
@@ -53,15 +56,22 @@ void Islands::number_islands(const ConstraintSet& constraints) {
   }
 }
 
-void Islands::find(const ConstraintSet& constraints) {
+bool Islands::find(const ConstraintSet& constraints) {
+  if (constraints == found_for_) return false;
+  found_for_ = constraints;
   number_islands(constraints);
-  const auto home = [&](const auto& link) -> Start& { return filled_[island_of_[link.moves_a ? link.a : link.b]]; };
+  const auto home = [&](const auto& link) -> Start& { return filled_[island_of_[link.moved_body()]]; };
+  const auto home_of_coupling = [&](const CouplingLink& link) -> Start& {
+    return home(constraints.joints[link.terms.front().joint]);
+  };
+  for (const CouplingLink& link : constraints.couplings) ++home_of_coupling(link).couplings;
   for (const JointLink& link : constraints.joints) ++home(link).joints;
   for (const ContactLink& link : constraints.contacts) ++home(link).contacts;
   starts_.assign(1, {});
   for (Start& sizes : filled_) {
     const Start start = starts_.back();
-    starts_.push_back({start.bodies + sizes.bodies, start.joints + sizes.joints, start.contacts + sizes.contacts});
+    starts_.push_back({start.bodies + sizes.bodies, start.joints + sizes.joints, start.contacts + sizes.contacts,
+                       start.couplings + sizes.couplings});
     sizes = start;
   }
   bodies_.resize(starts_.back().bodies);
@@ -72,13 +82,17 @@ void Islands::find(const ConstraintSet& constraints) {
   }
   for (const JointLink& link : constraints.joints) joints_[home(link).joints++] = link;
   for (const ContactLink& link : constraints.contacts) contacts_[home(link).contacts++] = link;
+  couplings_.resize(constraints.couplings.size());
+  for (const CouplingLink& link : found_for_.couplings) couplings_[home_of_coupling(link).couplings++] = &link;
+  return true;
 }
 
 Island Islands::operator[](std::size_t island) const {
   const Start &from = starts_[island], &to = starts_[island + 1];
   return {std::span(bodies_).subspan(from.bodies, to.bodies - from.bodies),
           std::span(joints_).subspan(from.joints, to.joints - from.joints),
-          std::span(contacts_).subspan(from.contacts, to.contacts - from.contacts)};
+          std::span(contacts_).subspan(from.contacts, to.contacts - from.contacts),
+          std::span(couplings_).subspan(from.couplings, to.couplings - from.couplings)};
 }
 
 }  // namespace physim

@@ -11,6 +11,7 @@ struct Island {
   std::span<const int> bodies;
   std::span<const JointLink> joints;
   std::span<const ContactLink> contacts;
+  std::span<const CouplingLink* const> couplings;
 
   // All that does not move counts as one body.
   bool has_loop() const;
@@ -19,7 +20,8 @@ struct Island {
 
 class Islands {
  public:
-  void find(const ConstraintSet& constraints);
+  // Does nothing, and returns false, if the set is as it was in the last call.
+  bool find(const ConstraintSet& constraints);
 
   std::size_t count() const { return starts_.size() - 1; }
   Island operator[](std::size_t island) const;
@@ -28,7 +30,7 @@ class Islands {
 
  private:
   struct Start {
-    int bodies, joints, contacts;
+    int bodies, joints, contacts, couplings;
   };
 
   int root_of(int body);
@@ -37,6 +39,8 @@ class Islands {
   std::vector<int> parent_, island_of_, place_of_, bodies_;
   std::vector<JointLink> joints_;
   std::vector<ContactLink> contacts_;
+  std::vector<const CouplingLink*> couplings_;  // into `found_for_`
+  ConstraintSet found_for_;
   std::vector<Start> starts_{Start{}}, filled_;
 };
 

@@ -16,6 +16,8 @@ template <class T>
 struct Drive {
   T min_speed{}, max_speed{};    // the limits keep u between these
   T motor_speed{}, motor_cap{};  // the motor brings u to this speed, with an impulse of at most the cap
+  T motor_given{};               // the impulse of a motor that gives a force, whose cap is 0
+  T friction_cap{};              // dry friction brings u to 0, with an impulse of at most this
   T spring_given{}, spring_stiffness{}, spring_bias{};  // impulse = given - stiffness (u + bias)
   T spring_least{}, spring_most{};  // the bounds on that impulse, for a soft limit, which has no motor
   T lower_gap{}, upper_gap{};       // for substeps: the room left to each limit,
@@ -24,9 +26,17 @@ struct Drive {
 
 template <class T>
 struct DriveImpulses {
-  T limit{}, motor{}, spring{};
+  T limit{}, motor{}, spring{}, friction{};
+  T coupling{};  // what the joint's couplings put on its coordinate
 
-  PHYSIM_INLINE T sum() const { return limit + motor + spring; }
+  PHYSIM_INLINE T sum() const { return limit + motor + spring + friction + coupling; }
+  PHYSIM_INLINE void add(T factor, const DriveImpulses& other) {
+    limit += factor * other.limit;
+    motor += factor * other.motor;
+    spring += factor * other.spring;
+    friction += factor * other.friction;
+    coupling += factor * other.coupling;
+  }
 };
 
 struct JointImpulses {
@@ -35,7 +45,8 @@ struct JointImpulses {
 
   void scale(double factor) {
     for (double& impulse : equality) impulse *= factor;
-    drive = {factor * drive.limit, factor * drive.motor, factor * drive.spring};
+    for (double* impulse : {&drive.limit, &drive.motor, &drive.spring, &drive.friction, &drive.coupling})
+      *impulse *= factor;
   }
 };
 
@@ -47,9 +58,13 @@ struct JointBlock {
   bool hard = true;                  // substeps add their own stabilisation to the rows of a hard joint,
   double error_rate = 0;             // and error_rate x error to the bias of any other
   bool rows_are_given = false;       // the equality rows are no constraints, and take the impulses `given`
-  double size = 0;                   // m: makes an angle comparable with a length
-  double max_impulse = 0;            // on capped rows, all three together
-  double residual = 0;               // m/s, left by the last sweep
+  // The joint is one of a tree, whose coordinates keep it closed. Its equality rows are then never solved, and their
+  // six impulses hold the force and the torque that it passes to b, about b's anchor, with those of its drive.
+  bool in_tree = false;
+  int speed = -1;          // of a tree's hinge or slider, among the speeds of all trees
+  double size = 0;         // m: makes an angle comparable with a length
+  double max_impulse = 0;  // on capped rows, all three together
+  double residual = 0;     // m/s, left by the last sweep
   // From 0 to 1: how far the springs of the equality rows, and that of the drive, are too fast for the step to follow.
   double rows_unresolved = 0, drive_unresolved = 0;
   JointFrames<double> frames;
@@ -58,6 +73,8 @@ struct JointBlock {
   Wrench total;            // impulse on b over the step, about its anchor
   JointImpulses total_by_row;
   Drive<double> drive;
+
+  int solved_equalities() const { return in_tree ? 0 : counts.equalities(); }
 };
 
 using JointRows = std::array<Row<double>, max_joint_rows>;

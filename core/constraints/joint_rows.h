@@ -16,6 +16,7 @@ struct RowCounts {
   int point = 0, turn = 0, length = 0;
   bool driven = false;  // the last row is the joint's free coordinate, on which limits, a motor and a spring act
   bool capped = false;  // the three point rows follow a path, with a bound on their force
+  bool winds = false;   // the last row is a turn about the axis, whose error does not show in the frames
 
   PHYSIM_INLINE constexpr int all() const { return point + turn + length; }
   PHYSIM_INLINE constexpr int equalities() const { return driven ? all() - 1 : all(); }
@@ -24,7 +25,10 @@ struct RowCounts {
   constexpr void join_anchors() { point = 3; }
   constexpr void keep_perpendicular(FrameAxis /*of_a*/, FrameAxis /*of_b*/) { ++turn; }
   constexpr void keep_angle_between_axes() { ++turn; }
-  constexpr void turn_about_axis() { ++turn; }
+  constexpr void turn_about_axis() {
+    ++turn;
+    winds = true;
+  }
   constexpr void offset_along(FrameAxis /*of_a*/) { ++length; }
   constexpr void distance() { ++length; }
 };

@@ -65,9 +65,25 @@ void book_joints(const Constraints& solved, const Booking& booking, Constraints&
             booking.from_totals ? memory.total : add_to_totals(memory, booking.weight, *listed.set.joints[i].block);
         const auto [a, b] = work_velocities_of(link, solved, booking);
         add_joint_work(solved.joint(i), memory, link, booking.from_totals ? memory.total_by_row : memory.impulses,
-                       booking.weight, wrench, a, b, booking.duration, partial);
+                       booking.weight, wrench, a, b, solved.work_speeds, booking.duration, partial);
       });
   world.state.ledger.work.add(sum, 1);
+}
+
+// Taking up play is an impact, as meeting a limit is.
+void book_couplings(const Constraints& solved, const Booking& booking, Constraints& listed, World& world) {
+  for (std::size_t i = 0; i < solved.set.couplings.size(); ++i) {
+    const CouplingLink& link = solved.set.couplings[i];
+    listed.set.couplings[i].block->total += booking.weight * link.block->impulse;
+    if (!solved.coupling(i).has_play() || link.block->impulse == 0) continue;
+    double rate = 0;
+    for (const CouplingLink::Term& term : link.terms) {
+      const JointLink& joint = solved.set.joints[term.joint];
+      rate += term.weight * drive_velocity(*joint.block, solved.work_velocities[joint.a],
+                                           solved.work_velocities[joint.b], solved.work_speeds);
+    }
+    world.state.ledger.work[WorkSource::impact] += booking.weight * std::min(link.block->impulse * rate, 0.0);
+  }
 }
 
 }  // namespace
@@ -77,6 +93,7 @@ void book(const Constraints& solved, const Booking& booking, Constraints& listed
   if (booking.weight == 0) return;
   if (!solved.set.contacts.empty()) book_contacts(solved, booking, listed, world);
   if (!solved.set.joints.empty()) book_joints(solved, booking, listed, world);
+  book_couplings(solved, booking, listed, world);
   world.clock.lap(Phase::ledger);
 }
 

@@ -19,8 +19,8 @@ void start_contact(const Contact& contact, const Kinematics& a, const Kinematics
   }
 }
 
-template <class Block>
-void copy_linked(const std::vector<Link<Block>>& from, std::vector<Link<Block>>& to, auto& blocks) {
+template <class AnyLink>
+void copy_linked(const std::vector<AnyLink>& from, std::vector<AnyLink>& to, auto& blocks) {
   to = from;
   blocks.resize(to.size());
   for (std::size_t i = 0; i < to.size(); ++i)
@@ -33,8 +33,12 @@ Constraints::Constraints(const World& world)
     : keeps_starts(world.model.has_restitution || world.model.locates_impacts()),
       velocities(world.model.bodies.size()),
       work_velocities(world.model.bodies.size()),
+      speeds(world.state.motion.speeds.size()),
+      work_speeds(speeds),
+      link_impulses(world.model.forest.empty() ? 0 : world.model.bodies.size()),
       tools(world.pool, world.lanes, world.model.method.solver.keeps_order),
-      world_(world) {
+      world_(world),
+      tree_work_(world.model.forest, world.model.bodies.size()) {
   set.bodies = static_cast<int>(world.model.bodies.size());
 }
 
@@ -44,6 +48,7 @@ void Constraints::list_joints(World& world) {
   set.joints.clear();
   joint_ids_.clear();
   varying_in_time_.clear();
+  has_joint_rows_ = false;
   for (std::size_t i = 0; i < model.joints.size(); ++i) {
     const Joint& joint = model.joints[i];
     if (world.inert[joint.a] != 0 && world.inert[joint.b] != 0) continue;
@@ -51,6 +56,23 @@ void Constraints::list_joints(World& world) {
     set.joints.push_back({&world.state.joints[i], joint.a, joint.b, joint.form, model.bodies[joint.a].is_dynamic(),
                           model.bodies[joint.b].is_dynamic()});
     joint_ids_.push_back(static_cast<int>(i));
+    has_joint_rows_ = has_joint_rows_ || !joint.in_tree;
+  }
+  list_couplings(world);
+}
+
+// A coupling's joints are in one island, and so all awake or all asleep.
+void Constraints::list_couplings(World& world) {
+  set.couplings.clear();
+  coupling_ids_.clear();
+  for (int i = 0; i < std::ssize(world.model.couplings); ++i) {
+    const std::vector<CouplingSpec::Term>& terms = world.model.couplings[i].terms;
+    if (!std::ranges::binary_search(joint_ids_, terms.front().joint)) continue;
+    CouplingLink& link = set.couplings.emplace_back(CouplingLink{&world.state.couplings[i]});
+    for (const CouplingSpec::Term& term : terms)
+      link.terms.push_back(
+          {static_cast<int>(std::ranges::lower_bound(joint_ids_, term.joint) - joint_ids_.begin()), term.weight});
+    coupling_ids_.push_back(i);
   }
 }
 
@@ -73,12 +95,15 @@ void Constraints::clear_joint_totals() const {
     memory.total = {};
     memory.total_by_row = {};
   });
+  for (const CouplingLink& link : set.couplings) link.block->total = 0;
 }
 
-void Constraints::copy_blocks(const Constraints& listed, std::vector<JointMemory>& joints,
-                              std::vector<Contact>& contacts) {
-  copy_linked(listed.set.joints, set.joints, joints);
-  copy_linked(listed.set.contacts, set.contacts, contacts);
+void Constraints::copy_blocks(const Constraints& listed, BlockCopies& copies) {
+  copy_linked(listed.set.joints, set.joints, copies.joints);
+  copy_linked(listed.set.couplings, set.couplings, copies.couplings);
+  copy_linked(listed.set.contacts, set.contacts, copies.contacts);
+  coupling_ids_ = listed.coupling_ids_;
+  has_joint_rows_ = listed.has_joint_rows_;
   joint_ids_ = listed.joint_ids_;
   varying_in_time_ = listed.varying_in_time_;
   speed_scale = listed.speed_scale;
@@ -89,6 +114,7 @@ void Constraints::scale_warm_start(double factor) const {
     for (int i = 0; i < contact.count; ++i) contact.points[i].impulse *= factor;
   });
   for_joints([factor](const Joint&, JointMemory& memory, std::size_t) { memory.impulses.scale(factor); });
+  for (const CouplingLink& link : set.couplings) link.block->impulse *= factor;
 }
 
 // It is the change in velocity that one step brings.
@@ -107,14 +133,35 @@ void Constraints::find_speed_scale() {
   speed_scale = std::sqrt(squared.value);
 }
 
+void Constraints::take_velocities() {
+  world_.for_moving([&](int i) { velocities[i] = twist_of(world_.poses.kinematics[i]); });
+  speeds = world_.poses.speeds;
+}
+
+void Constraints::find_mean_velocities() {
+  world_.for_moving([&](int i) { work_velocities[i] = mean(twist_of(world_.poses.kinematics[i]), velocities[i]); });
+  for (std::size_t k = 0; k < speeds.size(); ++k) work_speeds[k] = (world_.poses.speeds[k] + speeds[k]) / 2;
+}
+
+SolveStats Constraints::solve(const Solver& solver, SolveProblem problem, const SolverSettings& options,
+                              const Poses& poses, std::span<const Wrench> impulses) {
+  const TreeProblem trees{world_.model.forest, poses, speeds, tree_work_, impulses};
+  if (!trees.forest.empty()) problem.trees = &trees;
+  return general_.solve(solver, problem, options, tools);
+}
+
+SolveStats Constraints::solve_with(const Solver& solver, const SolverSettings& options, double scale) {
+  return solve(solver, {set, world_.poses.inverse_masses, velocities, scale}, options, world_.poses, {});
+}
+
 SolveStats Constraints::solve(const Poses& poses, double span) {
   const ResolvedMethod& method = *world_.method;
   if (!method.options.warm_start.value_or(false)) scale_warm_start(0);
   world_.clock.lap(Phase::listing);
   const double gap_noise = tolerated_overlap(method.options.tolerance.value_or(0));
-  const SolveStats result = method.solver.solve(
-      {set, poses.inverse_masses, velocities, speed_scale, false, poses.kinematics, span, gap_noise}, method.options,
-      tools);
+  const SolveStats result = solve(
+      method.solver, {set, poses.inverse_masses, velocities, speed_scale, false, poses.kinematics, span, gap_noise},
+      method.options, poses, link_impulses);
   world_.clock.lap(Phase::solving);
   return result;
 }
@@ -134,6 +181,8 @@ double Constraints::set_warm_start_aside(bool without_friction) {
     warm_joints_[i] = std::exchange(set.joints[i].block->impulses, {});
     size = std::min(size, set.joints[i].block->size);
   }
+  warm_couplings_.clear();
+  for (const CouplingLink& link : set.couplings) warm_couplings_.push_back(std::exchange(link.block->impulse, 0));
   return size;
 }
 
@@ -144,14 +193,15 @@ SolveStats Constraints::solve_for_impulses() {
   if (options.tolerance && world_.model.locates_impacts())
     options.tolerance = std::min(*options.tolerance, located_tolerance);
   set_warm_start_aside(false);
-  return method.solver.solve({set, world_.poses.inverse_masses, velocities, speed_scale}, options, tools);
+  return solve_with(method.solver, options, speed_scale);
 }
 
 SolveStats Constraints::solve_for_displacements() {
   constexpr double size_share = 1e-3;  // the tolerance is on this share of the least size, however slow the scene is
   const ResolvedMethod& method = *world_.method;
   const double scale = size_share * set_warm_start_aside(true) / world_.model.dt;
-  return method.solver.solve({set, world_.poses.inverse_masses, velocities, scale, true}, method.options, tools);
+  return solve(method.solver, {set, world_.poses.inverse_masses, velocities, scale, true}, method.options, world_.poses,
+               {});
 }
 
 void Constraints::restore_warm_start() {
@@ -161,6 +211,7 @@ void Constraints::restore_warm_start() {
     for (int k = 0; k < contact.count; ++k) contact.points[k].impulse = warm_contacts_[i].impulses[k];
   });
   for (std::size_t i = 0; i < set.joints.size(); ++i) set.joints[i].block->impulses = warm_joints_[i];
+  for (std::size_t i = 0; i < set.couplings.size(); ++i) set.couplings[i].block->impulse = warm_couplings_[i];
 }
 
 void set_gap_biases(Contact& contact, const ContactStart* start, const GapRule& rule) {

@@ -2,6 +2,7 @@
 
 #include "core/dynamics/world.h"
 #include "core/parallel/reduce.h"
+#include "core/solvers/general_islands.h"
 
 namespace physim {
 
@@ -32,10 +33,17 @@ inline JointMemory& memory_of(const JointLink& link) { return *static_cast<Joint
 struct GapRule {
   double span = 0, step = 0, baumgarte = 0;
 
-  double allowed_speed(double gap) const { return gap > 0 ? gap / span : baumgarte * gap / step; }
+  double correction(double error) const { return baumgarte * error / step; }
+  double allowed_speed(double gap, bool /*pushed*/ = false) const { return gap > 0 ? gap / span : correction(gap); }
 };
 
-// A list of joints and contacts, with all that a solver needs to work on their blocks.
+struct BlockCopies {
+  std::vector<JointMemory> joints;
+  std::vector<CouplingBlock> couplings;
+  std::vector<Contact> contacts;
+};
+
+// A list of joints, couplings and contacts, with all that a solver needs to work on their blocks.
 class Constraints {
  public:
   explicit Constraints(const World& world);
@@ -43,9 +51,12 @@ class Constraints {
   // Lists the state's own blocks: once per step, and again after each new search for contacts within it.
   void list(World& world);
   // Lists copies of another list's blocks, so that a solve leaves the state alone.
-  void copy_blocks(const Constraints& listed, std::vector<JointMemory>& joints, std::vector<Contact>& contacts);
+  void copy_blocks(const Constraints& listed, BlockCopies& copies);
   bool empty() const { return set.joints.empty() && set.contacts.empty(); }
   const Joint& joint(std::size_t index) const { return world_.model.joints[joint_ids_[index]]; }
+  const Coupling& coupling(std::size_t index) const { return world_.model.couplings[coupling_ids_[index]]; }
+  // Whether any listed joint is kept closed by its rows, and not by a tree's coordinates.
+  bool has_joint_rows() const { return has_joint_rows_; }
 
   // Call act(contact, link, index) or act(joint, memory, index) on each, and return the largest of any answers.
   template <class Act>
@@ -77,12 +88,19 @@ class Constraints {
   // Sets `speed_scale` from the world's present loads and velocities.
   void find_speed_scale();
 
-  // Solves for the forces of a span: on `velocities`, and from the blocks' impulses if the solver starts warm.
+  // Copies the world's present velocities and speeds.
+  void take_velocities();
+  // Sets the work velocities and speeds to the mean of the world's and the solver's.
+  void find_mean_velocities();
+  // Solves for the forces of a span: on `velocities` and `speeds`, with `link_impulses`, and from the blocks' impulses
+  // if the solver starts warm.
   SolveStats solve(const Poses& poses, double span);
   // These two solve from no impulses, and put the warm start aside until restore_warm_start. The second ignores
   // friction, and its `velocities` stand for displacements over the scene's dt.
   SolveStats solve_for_impulses();
   SolveStats solve_for_displacements();
+  // As the first, but with a solver and a tolerance of the caller's, and from the blocks' impulses.
+  SolveStats solve_with(const Solver& solver, const SolverSettings& options, double scale);
   void restore_warm_start();
 
   ConstraintSet set;
@@ -90,6 +108,8 @@ class Constraints {
   bool keeps_starts;
   std::vector<ContactStart> starts;                // by contact, if they are kept
   std::vector<Twist> velocities, work_velocities;  // by body: the solver's, and those at which its impulses do work
+  std::vector<double> speeds, work_speeds;         // the same for the trees
+  std::vector<Wrench> link_impulses;               // by body, if there are trees: see TreeProblem
   double speed_scale = 0;                          // m/s, for the solver's tolerance
   SolverTools tools;
 
@@ -100,14 +120,21 @@ class Constraints {
   };
 
   void list_joints(World& world);
+  void list_couplings(World& world);
+  SolveStats solve(const Solver& solver, SolveProblem problem, const SolverSettings& options, const Poses& poses,
+                   std::span<const Wrench> impulses);
   double set_warm_start_aside(bool without_friction);
 
   const World& world_;
-  std::vector<int> joint_ids_;
+  TreeWork tree_work_;
+  GeneralIslands general_;
+  std::vector<int> joint_ids_, coupling_ids_;
+  bool has_joint_rows_ = false;
   std::vector<std::size_t> varying_in_time_;     // indices into the list
   std::vector<std::uint8_t> joints_listed_for_;  // the world's `inert` at that time
   std::vector<WarmContact> warm_contacts_;
   std::vector<JointImpulses> warm_joints_;
+  std::vector<double> warm_couplings_;
 };
 
 // Lets each point of a contact close its gap as the rule allows, unless it is watched.

@@ -3,6 +3,7 @@
 #include <cassert>
 
 #include "core/dynamics/booking.h"
+#include "core/dynamics/coupling_biases.h"
 #include "core/dynamics/joint_biases.h"
 #include "core/math/step_derivatives.h"
 
@@ -13,10 +14,12 @@ namespace {
 struct StageLaw {
   static constexpr bool follows_goals = true;
 
+  double force_time() const { return span.length; }
+  double force_instant() const { return span.start + fraction_of_step * gaps.step; }
   double time() const { return span.start; }
   double step() const { return gaps.step; }
   double offset(int row) const { return start.velocity[row] + span.length * curvatures[row]; }
-  double correction(double error) const { return gaps.baumgarte * error / gaps.step; }
+  double correction(double error) const { return gaps.correction(error); }
   SpringRow spring(const LinearSpring& spring, double stretch, double speed) const {
     return {.given = -span.length * (spring.stiffness * stretch + spring.damping * speed)};
   }
@@ -50,6 +53,7 @@ Evaluation::Evaluation(const World& world, const Constraints& listed)
       model_(world.model),
       listed_(listed),
       stage_poses_(world.poses),
+      coasting_(model_.forest, model_.bodies.size()),
       solved_(world),
       free_(model_.bodies.size()) {}
 
@@ -62,19 +66,19 @@ void Evaluation::evaluate_start(const TimeSpan& span, Motion& rates) {
   if (model_.sleep.enabled) stage_poses_ = world_.poses;  // a stage moves only those that are awake
   find_free_rates(world_.state.motion, rates);
   if (listed_.empty()) return;
-  solved_.copy_blocks(listed_, joints_, contacts_);
-  joint_starts_.resize(joints_.size());
-  contact_starts_.resize(contacts_.size());
-  for (std::size_t i = 0; i < contacts_.size(); ++i) contact_starts_[i] = {contacts_[i].normal, contacts_[i].tangent};
+  solved_.copy_blocks(listed_, blocks_);
+  joint_starts_.resize(blocks_.joints.size());
+  contact_starts_.clear();
+  for (const Contact& contact : blocks_.contacts) contact_starts_.push_back({contact.normal, contact.tangent});
   find_constraint_rates(world_.state.motion, rates);
 }
 
-void Evaluation::evaluate(const Motion& stage, double fraction, Motion& rates) {
-  assert(poses_ != nullptr && fraction > 0);
+void Evaluation::evaluate(Motion& stage, double fraction, Motion& rates) {
+  assert(poses_ != nullptr && fraction != 0);
   fraction_ = fraction;
   poses_ = &stage_poses_;
   loads_ = &stage_loads_;
-  world_.for_moving([&](int i) { stage_poses_.update(model_.bodies[i], stage, i); });
+  world_.place(stage, stage_poses_);
   world_.evaluate_loads({span_.start + fraction * span_.length, stage_poses_.kinematics, stage.variables},
                         stage_loads_);
   find_free_rates(stage, rates);
@@ -82,7 +86,8 @@ void Evaluation::evaluate(const Motion& stage, double fraction, Motion& rates) {
 }
 
 void Evaluation::find_free_rates(const Motion& stage, Motion& rates) const {
-  world_.for_moving([&](int i) {
+  world_.for_trees([&](const Tree& tree) { find_coordinate_rates(model_.forest, tree, stage, rates.coordinates); });
+  world_.for_free([&](int i) {
     const Vec3& spin = poses_->kinematics[i].angular_velocity;
     const BodyMotion& motion = stage.bodies[i];
     rates.bodies[i] = {motion.velocity, Quat{0, 0.5 * spin.x, 0.5 * spin.y, 0.5 * spin.z} * motion.orientation,
@@ -101,10 +106,10 @@ void Evaluation::find_free_rates(const Motion& stage, Motion& rates) const {
   std::copy(loads_->rates.begin(), loads_->rates.end(), rates.variables.begin());
 }
 
-void Evaluation::find_constraint_rates(const Motion& stage, Motion& rates) {
+// A link's is what it has while no speed changes. The solve adds the rest.
+void Evaluation::find_free_changes(const Motion& stage, const Motion& rates) {
   const std::vector<Kinematics>& bodies = poses_->kinematics;
-  const bool at_start = fraction_ == 0;
-  world_.for_moving([&](int i) {
+  world_.for_free([&](int i) {
     const Body& body = model_.bodies[i];
     const Vec3 &spin = bodies[i].angular_velocity, &torque = rates.bodies[i].angular_momentum;
     const Vec3 momentum =
@@ -112,8 +117,25 @@ void Evaluation::find_constraint_rates(const Motion& stage, Motion& rates) {
     free_[i] = span_.length *
                Twist{rates.bodies[i].velocity,
                      body.is_dynamic() ? poses_->inverse_masses[i].angular * (torque - cross(spin, momentum)) : torque};
-    solved_.work_velocities[i] = twist_of(bodies[i]);
   });
+  world_.for_trees([&](const Tree& tree) {
+    const int base = model_.forest.links[tree.links.first].parent_body;
+    coasting_.find(tree, *poses_, stage.speeds, twist_of(bodies[base]), (1 / span_.length) * free_[base], span_.length,
+                   solved_.link_impulses);
+    world_.add_loads(tree, *loads_, span_.length, solved_.link_impulses);
+    for (const int i : tree.links.all()) {
+      const int body = model_.forest.links[i].body;
+      free_[body] = span_.length * coasting_.acceleration_of(body);
+    }
+  });
+}
+
+void Evaluation::find_constraint_rates(const Motion& stage, Motion& rates) {
+  const std::vector<Kinematics>& bodies = poses_->kinematics;
+  const bool at_start = fraction_ == 0;
+  find_free_changes(stage, rates);
+  world_.for_moving([&](int i) { solved_.work_velocities[i] = twist_of(bodies[i]); });
+  solved_.work_speeds = stage.speeds;
   for (const Prescribed& path : model_.prescribed) {
     solved_.work_velocities[path.body] = {
         value_in_step(path.velocity, span_.start, model_.dt, fraction_of_step()),
@@ -124,13 +146,15 @@ void Evaluation::find_constraint_rates(const Motion& stage, Motion& rates) {
   };
   solved_.for_contacts(set_contacts);
   solved_.for_joints([&](const Joint& joint, JointMemory& memory, std::size_t index) {
-    if (!at_start) update_frames(joint, *poses_, memory.frames);
+    if (!at_start) update_frames(joint, *poses_, memory);
+    if (joint.in_tree && !joint.counts.driven) return;
     const JointReading now = read_rows(joint, memory, *poses_);
     if (at_start) joint_starts_[index] = now;
     set_joint_biases(joint, memory, joint_starts_[index], now,
                      StageLaw{span_, gap_rule(), fraction_of_step(), model_.method.order, joint_starts_[index],
                               row_curvatures(memory, bodies[joint.a], bodies[joint.b])});
   });
+  set_coupling_biases(solved_, gap_rule());
   stats_ = solve();
   const auto slides = [this](const Contact& contact, const ContactLink& link, std::size_t index) {
     return mark_sliding(contact, link, index) ? 1.0 : 0.0;
@@ -188,6 +212,7 @@ bool Evaluation::mark_sliding(const Contact& contact, const ContactLink& link, s
 
 SolveStats Evaluation::solve() {
   world_.for_moving([&](int i) { solved_.velocities[i] = free_[i]; });
+  std::ranges::fill(solved_.speeds, 0);
   return solved_.solve(*poses_, span_.length);
 }
 
@@ -200,7 +225,8 @@ void Evaluation::solve_again(Motion& rates) {
 // `included` is the change in velocity that the rates stand for so far.
 void Evaluation::add_constraint_rates(std::span<const Twist> included, Motion& rates) const {
   const double inverse_dt = 1 / span_.length;
-  world_.for_moving([&](int i) {
+  for (std::size_t k = 0; k < rates.speeds.size(); ++k) rates.speeds[k] = inverse_dt * solved_.speeds[k];
+  world_.for_free([&](int i) {
     const Twist change = inverse_dt * (solved_.velocities[i] - included[i]);
     rates.bodies[i].velocity += change.linear;
     rates.bodies[i].angular_momentum += inertia_times(model_.bodies[i], poses_->kinematics[i].rotation, change.angular);
@@ -220,11 +246,14 @@ void Evaluation::commit(double weight, World& world, Constraints& listed) const 
 }
 
 void Evaluation::commit_warm_start(const Constraints& listed) const {
-  listed.for_joints([&](const Joint&, JointMemory& memory, std::size_t i) { memory.impulses = joints_[i].impulses; });
+  listed.for_joints(
+      [&](const Joint&, JointMemory& memory, std::size_t i) { memory.impulses = blocks_.joints[i].impulses; });
+  for (std::size_t i = 0; i < blocks_.couplings.size(); ++i)
+    listed.set.couplings[i].block->impulse = blocks_.couplings[i].impulse;
   listed.for_contacts([&](ContactBlock& block, const ContactLink&, std::size_t i) {
     Vec3 totals[max_manifold_points];
     for (int k = 0; k < block.count; ++k) totals[k] = block.points[k].total;
-    block = static_cast<const ContactBlock&>(contacts_[i]);
+    block = static_cast<const ContactBlock&>(blocks_.contacts[i]);
     for (int k = 0; k < block.count; ++k) block.points[k].total = totals[k];
   });
 }

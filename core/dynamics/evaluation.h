@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/dynamics/constraints.h"
+#include "core/trees/coasting.h"
 
 namespace physim {
 
@@ -19,8 +20,8 @@ class Evaluation {
   // At the state itself. It comes first, and fixes u0 and which points slide throughout.
   void evaluate_start(const TimeSpan& span, Motion& rates);
   // At a stage that lies `fraction` of the way through that span. Its kinematic bodies have their prescribed
-  // velocities.
-  void evaluate(const Motion& stage, double fraction, Motion& rates);
+  // velocities, and this gives its trees' links their motion.
+  void evaluate(Motion& stage, double fraction, Motion& rates);
   // Solves the last stage again, after its biases were changed, and corrects its rates.
   void solve_again(Motion& rates);
 
@@ -40,6 +41,7 @@ class Evaluation {
   };
 
   void find_free_rates(const Motion& stage, Motion& rates) const;
+  void find_free_changes(const Motion& stage, const Motion& rates);
   void find_constraint_rates(const Motion& stage, Motion& rates);
   void set_contact_biases(Contact& contact, const ContactLink& link, std::size_t index);
   bool mark_sliding(const Contact& contact, const ContactLink& link, std::size_t index);
@@ -59,8 +61,8 @@ class Evaluation {
   const Poses* poses_ = nullptr;  // those, or at the start the world's own
   const Loads* loads_ = nullptr;
 
-  std::vector<JointMemory> joints_;
-  std::vector<Contact> contacts_;
+  BlockCopies blocks_;
+  Coasting coasting_;
   std::vector<JointReading> joint_starts_;
   std::vector<ContactFrame> contact_starts_;
   Constraints solved_;

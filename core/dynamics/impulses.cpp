@@ -1,6 +1,7 @@
 #include "core/dynamics/impulses.h"
 
 #include "core/dynamics/booking.h"
+#include "core/dynamics/coupling_biases.h"
 #include "core/dynamics/joint_biases.h"
 
 namespace physim {
@@ -62,21 +63,19 @@ double set_impulse_biases(const Joint& joint, JointMemory& memory, const Poses& 
 }  // namespace
 
 double set_joint_impulse_biases(const World& world, const Constraints& constraints, double duration) {
-  return constraints.for_joints([&](const Joint& joint, JointMemory& memory, std::size_t) {
+  const double opening = constraints.for_joints([&](const Joint& joint, JointMemory& memory, std::size_t) {
     return set_impulse_biases(joint, memory, world.poses, duration);
   });
+  return std::max(opening, set_coupling_biases(constraints, ImpulseLaw(duration)).speed);
 }
 
 void apply_impulses(World& world, Constraints& constraints, bool normals_may_gain,
                     const std::function<void()>& inspect) {
-  const std::vector<Kinematics>& bodies = world.poses.kinematics;
-  world.for_moving([&](int i) { constraints.velocities[i] = twist_of(bodies[i]); });
+  constraints.take_velocities();
   world.state.solves.add(constraints.solve_for_impulses());
   if (inspect) inspect();
-  world.for_moving([&](int i) {
-    constraints.work_velocities[i] = mean(twist_of(bodies[i]), constraints.velocities[i]);
-    world.set_velocity(i, constraints.velocities[i]);
-  });
+  constraints.find_mean_velocities();
+  world.set_velocities(constraints.velocities, constraints.speeds);
   world.clock.lap(Phase::solving);
   book(constraints, {.normals_may_gain = normals_may_gain}, constraints, world);
   constraints.restore_warm_start();
@@ -96,11 +95,12 @@ void stop_overruns(World& world, Constraints& constraints, const TimeSpan& span)
     return fastest;
   });
   const auto set_joints = [&] {
-    return constraints.for_joints([&](const Joint& joint, JointMemory& memory, std::size_t) {
+    const double fastest = constraints.for_joints([&](const Joint& joint, JointMemory& memory, std::size_t) {
       const JointReading reading = read_rows(joint, memory, world.poses);
       set_joint_biases(joint, memory, reading, reading, OverrunLaw(rule, span.length));
       return excess_speed(joint, memory, reading);
     });
+    return std::max(fastest, set_coupling_biases(constraints, OverrunLaw(rule, span.length)).speed);
   };
   const bool may_have_limits = !world.model.joints_with_extras.empty();
   if (may_have_limits) excess = std::max(excess, set_joints());
@@ -118,6 +118,7 @@ void slow_to_gaps(World& world, Constraints& constraints, const TimeSpan& span, 
     const JointReading reading = read_rows(joint, memory, world.poses);
     set_joint_biases(joint, memory, reading, reading, DrivenOverrunLaw(rule, span));
   });
+  set_coupling_biases(constraints, DrivenOverrunLaw(rule, span));
   apply_impulses(world, constraints, false);
   world.update_loads();
 }
@@ -139,12 +140,16 @@ int project_start(World& world, Constraints& constraints) {
       fastest = std::max(fastest, length(body.velocity) + length(body.angular_velocity) * joint.size);
     }
   }
+  if (const CouplingErrors coupled = set_coupling_biases(constraints, ImpulseLaw(0)); coupled.speed > worst_speed) {
+    worst_speed = coupled.speed;
+    worst = world.model.couplings[coupled.fastest].terms.front().joint;
+  }
   if (worst_speed <= round_off * fastest) return -1;
-  for (const int i : world.moving) constraints.velocities[i] = twist_of(world.poses.kinematics[i]);
+  constraints.take_velocities();
   // Whatever the scene's own solver, so that all methods start from the same velocities.
-  solve_direct({constraints.set, world.poses.inverse_masses, constraints.velocities, fastest},
-               {.iterations = max_steps, .tolerance = tolerance}, constraints.tools);
-  for (const int i : world.moving) world.set_velocity(i, constraints.velocities[i]);
+  constraints.solve_with(direct_solver, {.iterations = max_steps, .tolerance = tolerance}, fastest);
+  world.set_velocities(constraints.velocities, constraints.speeds);
+  for (CouplingBlock& block : world.state.couplings) block.impulse = 0;
   for (JointMemory& memory : world.state.joints) memory.impulses = {};
   return worst;
 }

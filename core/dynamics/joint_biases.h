@@ -12,6 +12,8 @@
 //   spring(spring, stretch, speed)   a spring and damper as a SpringRow
 //   allowed_speed(gap, pushed)       how fast a limit may be approached; `pushed` if it has acted in this step
 //   motor_cap(max_force, used)       the impulse that a motor may give, having used some in this step
+//   force_time()                     for how long dry friction and a motor's given force act; unless that is 0,
+//     force_instant()                  the time at which that force is taken
 //   follows_goals                    false if a motor only keeps its present speed; if true, there are also
 //     time(), step()                   the span's start, and the scene's dt
 //     path_velocity(path)              the velocity that follows a function of time,
@@ -64,6 +66,15 @@ double motor_speed(const JointExtras& extras, double braking, double coordinate,
   }
 }
 
+template <class Law>
+double given_impulse(const JointExtras& extras, const Law& law) {
+  if constexpr (requires { law.force_instant(); }) {
+    if (const std::optional<MotorSpec>& motor = extras.forcing)
+      return law.force_time() * std::clamp(motor->goal(law.force_instant()), -motor->max_force, motor->max_force);
+  }
+  return 0;
+}
+
 // A soft limit is a spring that only pushes. It is stated while it is still slack, so that an implicit one stops a body
 // in the step in which that arrives, and does not first find it deep in the spring.
 template <class Law>
@@ -104,6 +115,10 @@ void set_drive(const JointExtras& extras, JointMemory& block, const JointReading
   drive.motor_cap = extras.motor ? law.motor_cap(extras.max_force, std::abs(so_far.motor)) : 0;
   drive.motor_speed =
       drive.motor_cap > 0 ? motor_speed(extras, block.braking, start.error[row], now.velocity[row], law) : 0;
+  drive.friction_cap = extras.friction * law.force_time();
+  drive.motor_given = given_impulse(extras, law);
+  block.drive_coordinate = start.error[row];
+  block.drive_speed = now.velocity[row];
   drive.spring_least = -infinity;
   drive.spring_most = infinity;
   const SpringRow spring =
@@ -123,7 +138,7 @@ void set_joint_biases(const Joint& joint, JointMemory& block, const JointReading
   if (joint.counts.capped) return set_path_biases(*joint.extras, block, start, now, law);
   block.rows_are_given = !block.hard;
   if (Law::follows_goals) block.rows_unresolved = 0;
-  for (int row = 0; row < joint.counts.equalities(); ++row) {
+  for (int row = 0; row < block.solved_equalities(); ++row) {
     if (block.hard) {
       block.bias[row] = law.offset(row) + law.correction(start.error[row]);
       continue;
@@ -145,13 +160,14 @@ struct InstantLaw {
   static constexpr bool follows_goals = false;
 
   static double offset(int /*row*/) { return 0; }
+  static double force_time() { return 0; }
   static SpringRow spring(const LinearSpring& /*spring*/, double /*stretch*/, double /*speed*/) { return {}; }
 };
 
 // The largest of a joint's rigid rows' values, in m or m/s.
 inline double largest_on_rigid_rows(const Joint& joint, const JointBlock& block, const double* values) {
   double largest = 0;
-  for (int row = 0; block.hard && row < joint.counts.equalities(); ++row)
+  for (int row = 0; block.hard && row < block.solved_equalities(); ++row)
     largest = std::max(largest, std::abs(values[row]) * joint.unit_of(row));
   return largest;
 }

@@ -1,6 +1,7 @@
 #include "core/dynamics/projection.h"
 
 #include "core/dynamics/constraint_errors.h"
+#include "core/dynamics/coupling_biases.h"
 #include "core/dynamics/joint_biases.h"
 
 namespace physim {
@@ -64,25 +65,30 @@ void project_positions(World& world, Constraints& constraints, const TimeSpan& s
              (contact_share * contact.size + round_off_at(bodies[link.b].center));
     });
     const double opening = constraints.for_joints([&](const Joint& joint, JointMemory& memory, std::size_t) {
-      if (pass > 0) update_frames(joint, world.poses, memory.frames);
+      if (pass > 0) update_frames(joint, world.poses, memory);
       return set_position_biases(joint, memory, world.poses, model.dt) /
              (joint_share * joint.size + round_off_at(bodies[joint.b].center));
     });
-    if (std::max(overlap, opening) <= 1) break;
+    const double slip = set_coupling_biases(constraints, ProjectionLaw(model.dt)).opening_share / joint_share;
+    if (std::max({overlap, opening, slip}) <= 1) break;
     world.for_moving([&](int i) { constraints.velocities[i] = {}; });
+    std::ranges::fill(constraints.speeds, 0);
     const SolveStats stats = constraints.solve_for_displacements();
     constraints.restore_warm_start();
-    world.for_moving([&](int i) {
+    world.for_free([&](int i) {
       const Twist& shift = constraints.velocities[i];
       if (shift.linear == Vec3{} && shift.angular == Vec3{}) return;
       world.state.motion.bodies[i].center += model.dt * shift.linear;
       world.state.motion.turn(i, from_rotation_vector(model.dt * shift.angular));
       world.poses.update(model.bodies[i], world.state.motion, i);
     });
-    if (stats.converged && pass + 1 < max_passes) continue;
-    constraints.for_joints([&](const Joint& joint, JointMemory& memory, std::size_t) {
-      update_frames(joint, world.poses, memory.frames);
+    world.for_trees([&](const Tree& tree) {
+      advance_coordinates(model.forest, tree, constraints.speeds, model.dt, world.state.motion.coordinates);
     });
+    world.place_trees(world.state.motion, world.poses);
+    if (stats.converged && pass + 1 < max_passes) continue;
+    constraints.for_joints(
+        [&](const Joint& joint, JointMemory& memory, std::size_t) { update_frames(joint, world.poses, memory); });
     break;
   }
   world.clock.lap(Phase::projecting);

@@ -40,7 +40,7 @@ void add_work(const ContactLink& link, const ContactStart& start, const World& w
 // that a jammed mechanism needs are large.
 double work_on_rigid_rows(const JointLink& link, const Twist& a, const Twist& b) {
   const JointBlock& block = *link.block;
-  if (!block.hard) return 0;
+  if (!block.hard || block.in_tree) return 0;
   JointRows rows;
   emit_rows(block, rows);
   double work = 0;
@@ -192,11 +192,15 @@ void remove_energy_gain(World& world, Constraints& constraints) {
     for (const int body : island.bodies) {
       const Twist before = twist_of(world.poses.kinematics[body]);
       constraints.velocities[body] = before + scale * (constraints.velocities[body] - before);
+      const Tree* const tree = world.model.forest.tree_rooted_at(body);
+      for (const int k : (tree != nullptr ? tree->speeds : IndexRange{}).all())
+        constraints.speeds[k] = world.poses.speeds[k] + scale * (constraints.speeds[k] - world.poses.speeds[k]);
     }
     for (const ContactLink& link : island.contacts) {
       for (BlockPoint& point : link.block->points) point.impulse *= scale;
     }
     for (const JointLink& link : island.joints) link.block->impulses.scale(scale);
+    for (const CouplingLink* link : island.couplings) link->block->impulse *= scale;
   }
 }
 

@@ -15,14 +15,14 @@ Workspace::Workspace(const Model& model, int threads, int simd_lanes, bool profi
       lanes(simd_lanes),
       forces(model, pool, lanes > 0 ? lanes : widest_lanes()) {
   energies.resize(model.bodies.size());
-  poses.kinematics.resize(model.bodies.size());
-  poses.inverse_masses.resize(model.bodies.size());
 }
 
 World::World(const Model& of, Motion start, int threads, int simd_lanes, bool profiles)
     : Workspace(of, threads, simd_lanes, profiles), model(of), state(starting_state(of, std::move(start))) {
   list_moving();
+  poses.resize(model.bodies.size(), state.motion);
   for (int i = 0; i < model.body_count(); ++i) poses.update(model.bodies[i], state.motion, i);
+  place_trees(state.motion, poses);
   update_joint_frames();
 }
 
@@ -33,6 +33,7 @@ void World::go_back(const State& earlier) {
   for (const std::vector<int>* bodies : {&model.dynamic, &model.kinematic}) {
     for (const int i : *bodies) poses.update(model.bodies[i], state.motion, i);
   }
+  for (const Tree& tree : model.forest.trees) place_tree(model.forest, tree, model.bodies, state.motion, poses);
   for (const int i : model.dynamic) update_energy(i);
   update_joint_frames();
   update_loads();
@@ -40,6 +41,8 @@ void World::go_back(const State& earlier) {
 
 void World::list_moving() {
   moving.clear();
+  free.clear();
+  trees.clear();
   still.assign(model.bodies.size(), 1);
   inert.assign(model.bodies.size(), 1);
   for (int i = 0; i < model.body_count(); ++i) {
@@ -47,13 +50,15 @@ void World::list_moving() {
         (!state.sleepers.empty() && state.sleepers[i].group != Sleeper::awake))
       continue;
     moving.push_back(i);
+    if (!model.forest.has(i)) free.push_back(i);
+    if (const Tree* const tree = model.forest.tree_rooted_at(i)) trees.push_back(tree);
     still[i] = 0;
     inert[i] = model.bodies[i].is_dynamic() ? 0 : 1;
   }
 }
 
 void World::update_joint_frames() {
-  for (std::size_t i = 0; i < model.joints.size(); ++i) update_frames(model.joints[i], poses, state.joints[i].frames);
+  for (std::size_t i = 0; i < model.joints.size(); ++i) update_frames(model.joints[i], poses, state.joints[i]);
 }
 
 void World::evaluate_loads(const Instant& at, Loads& result) const {
@@ -73,14 +78,22 @@ void World::apply_rates(const Loads& acting, double h) {
   for (std::size_t i = 0; i < acting.rates.size(); ++i) state.motion.variables[i] += h * acting.rates[i];
 }
 
-void World::set_velocity(int body, const Twist& velocity) {
-  BodyMotion& motion = state.motion.bodies[body];
-  Kinematics& pose = poses.kinematics[body];
-  motion.velocity = pose.velocity = velocity.linear;
-  motion.angular_momentum += inertia_times(model.bodies[body], pose.rotation, velocity.angular - pose.angular_velocity);
-  // From the momentum, so that the pose is the one that a restart would find.
-  pose.angular_velocity = model.bodies[body].is_dynamic() ? poses.inverse_masses[body].angular * motion.angular_momentum
-                                                          : motion.angular_momentum;
+void World::set_velocities(std::span<const Twist> velocities, std::span<const double> speeds) {
+  for_free([&](int body) {
+    BodyMotion& motion = state.motion.bodies[body];
+    Kinematics& pose = poses.kinematics[body];
+    motion.velocity = pose.velocity = velocities[body].linear;
+    motion.angular_momentum +=
+        inertia_times(model.bodies[body], pose.rotation, velocities[body].angular - pose.angular_velocity);
+    // From the momentum, so that the pose is the one that a restart would find.
+    pose.angular_velocity = model.bodies[body].is_dynamic()
+                                ? poses.inverse_masses[body].angular * motion.angular_momentum
+                                : motion.angular_momentum;
+  });
+  for_trees([&](const Tree& tree) {
+    for (const int k : tree.speeds.all()) state.motion.speeds[k] = speeds[k];
+    set_tree_velocities(model.forest, tree, model.bodies, state.motion, poses);
+  });
 }
 
 void World::diverge(int body, std::string_view what) const {

@@ -3,6 +3,7 @@
 #include "core/contacts/contact_search.h"
 #include "core/dynamics/loads.h"
 #include "core/state/state.h"
+#include "core/trees/tree_motion.h"
 
 namespace physim {
 
@@ -14,7 +15,7 @@ struct TimeSpan {
   double end() const { return start + length; }
 };
 
-// J: of its motion, and of its height.
+// J: of its motion, with that of its joint's armature, and of its height.
 struct BodyEnergy {
   double kinetic = 0, potential = 0;
 };
@@ -29,10 +30,24 @@ struct Workspace {
     pool.for_each(moving.size(), body_grain, [&](std::size_t item) { act(moving[item]); });
   }
 
+  // The same for those that are no links of trees.
+  template <class Act>
+  void for_free(const Act& act) const {
+    pool.for_each(free.size(), body_grain, [&](std::size_t item) { act(free[item]); });
+  }
+  // Calls act(tree) for every tree that is awake.
+  template <class Act>
+  void for_trees(const Act& act) const {
+    constexpr std::size_t tree_grain = 8;
+    if (!trees.empty()) pool.for_each(trees.size(), tree_grain, [&](std::size_t item) { act(*trees[item]); });
+  }
+
   Poses poses;
   std::vector<BodyEnergy> energies;  // by body, between steps
   Loads loads;                       // at the state, whenever a span begins
   std::vector<int> moving;           // the kinematic bodies, and the dynamic ones that are awake
+  std::vector<int> free;             // those of them that are no links
+  std::vector<const Tree*> trees;    // that are awake
   std::vector<std::uint8_t> still;   // by body: static or asleep
   std::vector<std::uint8_t> inert;   // by body: still or kinematic
   ContactSearch contact_search;
@@ -56,8 +71,12 @@ struct World : Workspace {
     const BodyMotion& motion = state.motion.bodies[body];
     const double mass = model.bodies[body].mass,
                  turning = dot(motion.angular_momentum, poses.kinematics[body].angular_velocity);
-    return energies[body] = {(mass * length_squared(motion.velocity) + turning) / 2,
-                             -mass * dot(model.gravity, motion.center)};
+    double twice_kinetic = mass * length_squared(motion.velocity) + turning;
+    if (const Forest& forest = model.forest; forest.has(body)) {
+      for (const int k : forest.links[forest.link_of[body]].speeds.all())
+        twice_kinetic += forest.armatures[k] * state.motion.speeds[k] * state.motion.speeds[k];
+    }
+    return energies[body] = {twice_kinetic / 2, -mass * dot(model.gravity, motion.center)};
   }
   Instant now() const { return {state.time, poses.kinematics, state.motion.variables}; }
   void evaluate_loads(const Instant& at, Loads& result) const;
@@ -71,8 +90,24 @@ struct World : Workspace {
       motion.bodies[path.body].angular_momentum = path.angular_velocity(time);
     }
   }
-  // Gives a body this velocity, in its motion and its pose.
-  void set_velocity(int body, const Twist& velocity);
+  // Brings the poses of all that moves, and the motion of the trees' links, into line with the rest of the motion.
+  void place(Motion& motion, Poses& at) const {
+    for_free([&](int i) { at.update(model.bodies[i], motion, i); });
+    place_trees(motion, at);
+  }
+  void place_trees(Motion& motion, Poses& at) const {
+    for_trees([&](const Tree& tree) { place_tree(model.forest, tree, model.bodies, motion, at); });
+  }
+  // Gives the free bodies these velocities and the trees these speeds, in the motion and the poses.
+  void set_velocities(std::span<const Twist> velocities, std::span<const double> speeds);
+  // Adds gravity and the loads, over the time h, to the impulses on a tree's links.
+  void add_loads(const Tree& tree, const Loads& acting, double h, std::span<Wrench> impulses) const {
+    for (const int i : tree.links.all()) {
+      const TreeLink& link = model.forest.links[i];
+      const Wrench load = acting.on(link.body);
+      impulses[link.body].add(h, {load.force + link.mass * model.gravity, load.torque});
+    }
+  }
   double find_contacts() { return contact_search.update(state.contacts, poses, still, pool, clock); }
   [[noreturn]] void diverge(int body, std::string_view what) const;
 

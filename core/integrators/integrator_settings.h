@@ -3,6 +3,9 @@
 namespace physim {
 
 enum class IntegratorType { semi_implicit_euler, euler, midpoint, verlet, rk4, rk8 };
+// What is integrated: each body's own motion, or the joint coordinates of each tree of joints.
+enum class Coordinates { bodies, joints };
+
 enum class RotationForm { quaternion, matrix };
 
 struct IntegratorSettings {

@@ -13,7 +13,23 @@ double JointExtras::spring_stretch(double coordinate) const {
 
 JointBlock block_of(const Joint& joint) {
   const SoftModes* modes = joint.extras && joint.extras->modes ? &*joint.extras->modes : nullptr;
-  return {.form = joint.form, .counts = joint.counts, .modes = modes, .hard = joint.is_hard(), .size = joint.size};
+  return {.form = joint.form,
+          .counts = joint.counts,
+          .modes = modes,
+          .hard = joint.is_hard(),
+          .in_tree = joint.in_tree,
+          .speed = joint.speed,
+          .size = joint.size};
+}
+
+JointMemory starting_memory(const Joint& joint) {
+  return {block_of(joint), joint.type == JointType::hinge ? joint.start_coordinate + joint.origin : 0};
+}
+
+bool has_coordinate(const Joint& joint) {
+  return with_joint_kind(joint.type, []<class Kind>(Kind) {
+    return Kind::coordinate_kind == Kind::Coordinate::angle || Kind::coordinate_kind == Kind::Coordinate::length;
+  });
 }
 
 void update_frames(const Joint& joint, const Poses& poses, JointFrames<double>& frames) {
@@ -29,7 +45,13 @@ void update_frames(const Joint& joint, const Poses& poses, JointFrames<double>& 
   frames.bz = b.rotation * joint.X_BG.rotation.z;
 }
 
+void update_frames(const Joint& joint, const Poses& poses, JointMemory& memory) {
+  update_frames(joint, poses, memory.frames);
+  if (joint.speed >= 0) memory.tree_coordinate = joint.start_coordinate + poses.coordinates[joint.tree_coordinate];
+}
+
 void count_turns(const Joint& joint, const Poses& poses, double dt, JointMemory& memory) {
+  if (joint.in_tree) return;
   with_joint_kind(joint.type, [&]<class Kind>(Kind) {
     Kind::count_turns(dt * Kind::coordinate_rate(memory.frames, poses.kinematics[joint.a], poses.kinematics[joint.b]),
                       memory);
@@ -47,6 +69,7 @@ void emit_rows(int form, const JointFrames<double>& frames, JointRows& rows) {
 
 std::array<double, max_joint_rows> row_curvatures(const JointBlock& block, const Kinematics& a, const Kinematics& b) {
   std::array<double, max_joint_rows> curvatures{};
+  if (block.in_tree && (block.speed >= 0 || !block.counts.driven)) return curvatures;
   with_joint_form(block.modes != nullptr ? block.modes->stated_form : block.form,
                   [&]<class Form>(Form) { Form::write(CurvatureWriter(block.frames, a, b, curvatures.data())); });
   if (block.modes != nullptr) mix_curvatures(*block.modes, block.frames, curvatures.data());
@@ -54,10 +77,16 @@ std::array<double, max_joint_rows> row_curvatures(const JointBlock& block, const
 }
 
 JointReading read_rows(const Joint& joint, const JointMemory& memory, const Poses& poses) {
+  JointReading reading;
+  if (joint.in_tree && !joint.counts.driven) return reading;
+  if (joint.speed >= 0) {
+    reading.error[joint.counts.equalities()] = memory.tree_coordinate;
+    reading.velocity[joint.counts.equalities()] = poses.speeds[joint.speed];
+    return reading;
+  }
   thread_local JointRows rows;
   emit_rows(memory, rows);
   const Twist a = twist_of(poses.kinematics[joint.a]), b = twist_of(poses.kinematics[joint.b]);
-  JointReading reading;
   for (int i = 0; i < joint.counts.all(); ++i) {
     reading.velocity[i] = row_velocity(rows[i], a, b);
     reading.error[i] = rows[i].error;
@@ -66,11 +95,20 @@ JointReading read_rows(const Joint& joint, const JointMemory& memory, const Pose
   return reading;
 }
 
+double drive_velocity(const JointBlock& block, const Twist& a, const Twist& b, std::span<const double> speeds) {
+  if (block.speed >= 0) return speeds[block.speed];
+  JointRows rows;
+  emit_rows(block, rows);
+  return row_velocity(rows[block.counts.equalities()], a, b);
+}
+
 double coordinate_of(const Joint& joint, const JointMemory& memory) {
+  if (joint.speed >= 0) return memory.tree_coordinate;
   return with_joint_kind(joint.type, [&]<class Kind>(Kind) { return Kind::coordinate(joint, memory); });
 }
 
 double coordinate_rate_of(const Joint& joint, const JointBlock& block, const Poses& poses) {
+  if (joint.speed >= 0) return poses.speeds[joint.speed];
   return with_joint_kind(joint.type, [&]<class Kind>(Kind) {
     return Kind::coordinate_rate(block.frames, poses.kinematics[joint.a], poses.kinematics[joint.b]);
   });
@@ -93,7 +131,8 @@ MotionSubspace motions_of(const Joint& joint, const JointFrames<double>& frames)
 
 bool has_finite_goal(const Joint& joint, double time) {
   const JointExtras& extras = *joint.extras;
-  return extras.motor ? std::isfinite(extras.motor->goal(time)) : is_finite(extras.path(time));
+  const std::optional<MotorSpec>& motor = extras.forcing ? extras.forcing : extras.motor;
+  return motor ? std::isfinite(motor->goal(time)) : is_finite(extras.path(time));
 }
 
 double distance_from_goal(const Joint& joint, const JointMemory& memory, double time) {
@@ -105,6 +144,7 @@ double distance_from_goal(const Joint& joint, const JointMemory& memory, double 
 bool is_commanded(const Joint& joint, double time, double dt) {
   if (!joint.extras) return false;
   const JointExtras& extras = *joint.extras;
+  if (extras.forcing) return extras.forcing->goal(time) != extras.forcing->goal(time + dt);
   if (!extras.motor) return extras.path(time) != extras.path(time + dt);
   const double now = extras.motor->goal(time), later = extras.motor->goal(time + dt);
   return now != later || (!extras.motor->holds_position && now != 0);

@@ -16,6 +16,7 @@ struct LinearSpring {
   double rate = 0;  // 1/s: how fast it rings, or its damper stops it, on the inertia that it moves
 
   bool acts() const { return stiffness != 0 || damping != 0; }
+  double rate_on(double mobility) const { return std::max(std::sqrt(stiffness * mobility), damping * mobility / 2); }
 };
 
 // From 0 for a spring that steps of this length follow well, to 1 for one that is rigid to them. It passes a half at
@@ -37,6 +38,8 @@ struct JointExtras {
   std::optional<MotorSpec> motor;
   TimeVector path;  // that capped rows follow
   double max_force = 0;
+  std::optional<MotorSpec> forcing;  // a motor that gives a force, and so is no constraint
+  double friction = 0;
 
   // How far `spring` is from its rest.
   double spring_stretch(double coordinate) const;
@@ -52,7 +55,11 @@ struct Joint {
   double size = 0;              // m
   Transform X_AF, X_BG;         // its frame F in body a and G in body b, measured from their centres of mass
   double rest = 0;              // see JointFrames
-  double origin = 0;            // what is subtracted to make the coordinate 0 at the start
+  double origin = 0;            // what is subtracted to give the coordinate its reference value in the drawn pose
+  double start_coordinate = 0;  // of a hinge or slider, at t = 0
+  double armature = 0;
+  bool in_tree = false;                  // see JointBlock
+  int tree_coordinate = -1, speed = -1;  // of a tree's hinge or slider: its places in a Motion
   std::unique_ptr<JointExtras> extras;
 
   bool is_hard() const { return !counts.capped && !(extras && extras->soft); }
@@ -64,8 +71,10 @@ struct Joint {
 
 // What a joint keeps from step to step.
 struct JointMemory : JointBlock {
-  double rough_angle = 0;  // of an angle coordinate, within 0.1 rad: enough to count its whole turns
-  double braking = 0;      // m/s^2 or rad/s^2: the deceleration that a servo counts on, or 0 until that is found
+  double rough_angle = 0;      // of an angle coordinate, within 0.1 rad: enough to count its whole turns
+  double tree_coordinate = 0;  // in place of that, and exact, for a tree's hinge or slider
+  double drive_coordinate = 0, drive_speed = 0;  // as the last biases were set from them, for the joint's couplings
+  double braking = 0;  // m/s^2 or rad/s^2: the deceleration that a servo counts on, or 0 until that is found
 };
 
 // Each row's error and its rate of change. A driven row's error is the joint's coordinate.
@@ -81,12 +90,17 @@ struct JointMotion {
   Vec3 axis;  // in the world
 };
 
-// Throws a SceneError with a path below the joint.
-Joint make_joint(const JointSpec& spec, std::span<const Body> bodies, const Poses& start);
+constexpr bool may_be_coupled(JointType type) { return type == JointType::hinge || type == JointType::slider; }
 
+// Throws a SceneError with a path below the joint.
+Joint make_joint(const JointSpec& spec, bool is_coupled, std::span<const Body> bodies, const Poses& drawn);
 // With no frames yet.
 JointBlock block_of(const Joint& joint);
+JointMemory starting_memory(const Joint& joint);
+// Whether it has one coordinate that users see, as a hinge has.
+bool has_coordinate(const Joint& joint);
 void update_frames(const Joint& joint, const Poses& poses, JointFrames<double>& frames);
+void update_frames(const Joint& joint, const Poses& poses, JointMemory& memory);
 // After a step of length dt, with the frames updated.
 void count_turns(const Joint& joint, const Poses& poses, double dt, JointMemory& memory);
 // The rows of a joint without modes, at any frames.
@@ -94,10 +108,12 @@ void emit_rows(int form, const JointFrames<double>& frames, JointRows& rows);
 
 // All that follows is at the frames in the block.
 void emit_rows(const JointBlock& block, JointRows& rows);
-// Each row's (dJ/dt) v.
+// Each row's (dJ/dt) v. A tree's own coordinates have none.
 std::array<double, max_joint_rows> row_curvatures(const JointBlock& block, const Kinematics& a, const Kinematics& b);
 JointReading read_rows(const Joint& joint, const JointMemory& memory, const Poses& poses);
 
+// The driven row's, at these velocities of the two bodies and speeds of the trees.
+double drive_velocity(const JointBlock& block, const Twist& a, const Twist& b, std::span<const double> speeds);
 double coordinate_of(const Joint& joint, const JointMemory& memory);
 double coordinate_rate_of(const Joint& joint, const JointBlock& block, const Poses& poses);
 // m: the gap between the anchors or beyond a limit, or a misalignment times the joint's size, whichever is largest.

@@ -18,9 +18,11 @@ int checked_index(int body, std::span<const Body> bodies) {
 
 }  // namespace
 
-JointBuilder::JointBuilder(const JointSpec& description, std::span<const Body> bodies, const Poses& start)
+JointBuilder::JointBuilder(const JointSpec& description, bool is_coupled, std::span<const Body> bodies,
+                           const Poses& start)
     : spec(description),
       joint{.type = spec.type, .a = checked_index(spec.a, bodies), .b = checked_index(spec.b, bodies)},
+      is_coupled_(is_coupled),
       start_(start),
       body_a_(bodies[joint.a]),
       body_b_(bodies[joint.b]),
@@ -39,9 +41,9 @@ Joint JointBuilder::build() {
   });
   joint.form = static_cast<std::uint8_t>(first_joint_form(static_cast<int>(spec.type)) + (driven ? 1 : 0));
   joint.counts = with_joint_form(joint.form, []<class Form>(Form) { return Form::counts; });
-  joint.varies_in_time = !extras.path.is_constant() || (extras.motor && !extras.motor->goal.is_constant());
+  joint.varies_in_time = !extras.path.is_constant() || (spec.motor && !spec.motor->goal.is_constant());
   if (spec.soft) soften();
-  if (asks_for_drive() || spec.soft || joint.counts.capped) joint.extras = std::make_unique<JointExtras>(extras);
+  if (driven || spec.soft || joint.counts.capped) joint.extras = std::make_unique<JointExtras>(extras);
   return std::move(joint);
 }
 
@@ -80,8 +82,9 @@ void JointBuilder::read_limits() {
 
 void JointBuilder::require_within_limits(double coordinate, double tolerance) const {
   if (coordinate >= extras.lower - tolerance && coordinate <= extras.upper + tolerance) return;
-  throw SceneError("limits", fmt::format("the joint starts at {:g}, outside its limits [{:g}, {:g}]", coordinate,
-                                         extras.lower, extras.upper));
+  throw SceneError(
+      spec.start.position ? "start.position" : "limits",
+      fmt::format("the joint starts at {:g}, outside its limits [{:g}, {:g}]", coordinate, extras.lower, extras.upper));
 }
 
 // A soft joint may start stretched.
@@ -101,24 +104,35 @@ void JointBuilder::set_axes(const Vec3& z_of_a, const Vec3& z_of_b) {
 
 void JointBuilder::add_drive() {
   driven = asks_for_drive();
-  require_within_limits(0, 0);
+  joint.origin -= spec.reference;
+  joint.start_coordinate = spec.reference;
+  if (spec.start.position || !is_coupled_) require_within_limits(spec.start.position.value_or(spec.reference), 0);
+  if (!(spec.friction >= 0)) throw SceneError("friction", "friction must not be negative");
+  if (!(spec.armature >= 0)) throw SceneError("armature", "armature must not be negative");
+  extras.friction = spec.friction;
+  joint.armature = spec.armature;
   if (spec.spring) {
     extras.spring = {spec.spring->stiffness, spec.spring->damping};
     extras.spring_rest = spec.spring->rest;
   }
-  extras.motor = spec.motor;
-  if (spec.motor) extras.max_force = spec.motor->max_force;
+  if (!spec.motor) return;
+  (spec.motor->gives_force ? extras.forcing : extras.motor) = spec.motor;
+  if (extras.motor) extras.max_force = spec.motor->max_force;
 }
 
 // k = m w^2 and c = 2 zeta m w. A joint that resists turning has an m for each of its modes. For any other, m is the
 // two bodies' reduced mass, or for a joint of one row the mass felt along it.
 void JointBuilder::soften() {
+  for (const Body* body : {&body_a_, &body_b_}) {
+    if (body->is_dynamic() && body->mass == 0)
+      throw SceneError("soft", "a soft joint takes its stiffness from its bodies' masses, so neither may be massless");
+  }
   JointBlock block = block_of(joint);
   update_frames(joint, start_, block.frames);
   const InverseMass &of_a = start_.inverse_masses[joint.a], &of_b = start_.inverse_masses[joint.b];
   RowMobilities mobilities;
   mobilities.fill(body_a_.inverse_mass + body_b_.inverse_mass);
-  if (joint.counts.turn > 0) {
+  if (joint.counts.turn > 0 && joint.counts.equalities() > joint.counts.point) {
     extras.modes = find_soft_modes(block, of_a, of_b, mobilities);
     assert(!driven || joint.counts.all() == max_joint_rows);  // where ModalForm has its driven row
     joint.form = static_cast<std::uint8_t>(stated_form_count + (driven ? 1 : 0));
@@ -139,8 +153,8 @@ void JointBuilder::soften() {
   extras.spring = spring_on(mobilities[0]);
 }
 
-Joint make_joint(const JointSpec& spec, std::span<const Body> bodies, const Poses& start) {
-  return JointBuilder(spec, bodies, start).build();
+Joint make_joint(const JointSpec& spec, bool is_coupled, std::span<const Body> bodies, const Poses& drawn) {
+  return JointBuilder(spec, is_coupled, bodies, drawn).build();
 }
 
 }  // namespace physim

@@ -9,7 +9,7 @@ namespace physim {
 // All of them throw a SceneError with a path below the joint.
 class JointBuilder {
  public:
-  JointBuilder(const JointSpec& description, std::span<const Body> bodies, const Poses& start);
+  JointBuilder(const JointSpec& description, bool is_coupled, std::span<const Body> bodies, const Poses& start);
   Joint build();
 
   static Vec3 unit_axis(const Vec3& axis, const char* key);
@@ -22,7 +22,7 @@ class JointBuilder {
 
   // Gives each body's frame its z axis, in the world at the start. Equal axes give equal frames.
   void set_axes(const Vec3& z_of_a, const Vec3& z_of_b);
-  // Takes any limits, motor and spring for a coordinate that starts at 0.
+  // Takes the reference, and all that acts on the coordinate.
   void add_drive();
 
   const JointSpec& spec;
@@ -31,11 +31,12 @@ class JointBuilder {
   bool driven = false;
 
  private:
-  bool asks_for_drive() const { return spec.limits || spec.motor || spec.spring; }
+  bool asks_for_drive() const { return spec.limits || spec.motor || spec.spring || spec.friction > 0 || is_coupled_; }
   void place_anchors(bool lie_apart);
   void read_limits();
   void soften();
 
+  bool is_coupled_;
   const Poses& start_;
   const Body &body_a_, &body_b_;
   const Kinematics &a_, &b_;

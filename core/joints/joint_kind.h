@@ -21,7 +21,8 @@ struct JointViolation {
 };
 
 struct JointDefaults {
-  enum class Coordinate { none, angle, length };
+  // A cosine is only there to be limited, and users do not see it.
+  enum class Coordinate { none, angle, length, cosine };
 
   static constexpr Coordinate coordinate_kind = Coordinate::none;
   static constexpr bool follows_path = false;

@@ -32,6 +32,18 @@ double spring_energy(double stiffness, double stretch, double force, double unre
   return (1 - unresolved) * by_stretch + unresolved * std::min(by_stretch, by_force);
 }
 
+// u is the coordinate's rate.
+void add_work_of_drive(const Joint& joint, const JointMemory& memory, const DriveImpulses<double>& impulses,
+                       double weight, double u, double dt, Work& work) {
+  const JointExtras& extras = *joint.extras;
+  if (extras.soft_limits) return add_work_of_soft_limit(joint, memory, impulses.spring, weight, u, dt, work);
+  work[WorkSource::motor] += weight * impulses.motor * u;
+  work[WorkSource::friction] += weight * impulses.friction * u;
+  work[WorkSource::impact] += weight * std::min(impulses.limit * u, 0.0);  // undoing an overshoot is no work
+  work[WorkSource::damping] -=
+      weight * damper_loss(extras.spring.damping, u, dt, impulses.spring, memory.drive_unresolved);
+}
+
 void add_work_of_extras(const Joint& joint, const JointMemory& memory, const JointImpulses& impulses, double weight,
                         const Twist& a, const Twist& b, double dt, Work& work) {
   const JointExtras& extras = *joint.extras;
@@ -40,54 +52,59 @@ void add_work_of_extras(const Joint& joint, const JointMemory& memory, const Joi
   emit_rows(memory, rows);
   for (int i = 0; i < counts.all(); ++i) {
     const double u = row_velocity(rows[i], a, b);
-    double loss = 0;
     if (counts.capped) {
       work[WorkSource::motor] += weight * impulses.equality[i] * u;
     } else if (i < counts.equalities()) {
-      loss = damper_loss(extras.row_springs[i].damping, u, dt, impulses.equality[i], memory.rows_unresolved);
-    } else if (extras.soft_limits) {
-      add_work_of_soft_limit(joint, memory, impulses.drive.spring, weight, u, dt, work);
+      work[WorkSource::damping] -=
+          weight * damper_loss(extras.row_springs[i].damping, u, dt, impulses.equality[i], memory.rows_unresolved);
     } else {
-      loss = damper_loss(extras.spring.damping, u, dt, impulses.drive.spring, memory.drive_unresolved);
-      work[WorkSource::motor] += weight * impulses.drive.motor * u;
-      work[WorkSource::impact] += weight * std::min(impulses.drive.limit * u, 0.0);  // undoing an overshoot is no work
+      add_work_of_drive(joint, memory, impulses.drive, weight, u, dt, work);
     }
-    work[WorkSource::damping] -= weight * loss;
   }
+}
+
+Wrench weighted_tree_wrench(const JointBlock& solved, double weight) {
+  const double* const passed = solved.impulses.equality;
+  return {weight * Vec3{passed[0], passed[1], passed[2]}, weight * Vec3{passed[3], passed[4], passed[5]}};
+}
+
+Wrench weighted_row_wrench(const JointBlock& solved, double weight) {
+  const RowCounts counts = solved.counts;
+  thread_local JointRows rows;
+  emit_rows(solved, rows);
+  Wrench sum;
+  for (int i = 0; i < counts.all(); ++i) {
+    const double impulse =
+        weight * (i < counts.equalities() ? solved.impulses.equality[i] : solved.impulses.drive.sum());
+    sum.force += impulse * rows[i].linear;
+    sum.torque += impulse * rows[i].angular_b;
+  }
+  sum.torque -= cross(solved.frames.arm_b, sum.force);
+  return sum;
 }
 
 }  // namespace
 
 Wrench add_to_totals(const JointBlock& solved, double weight, JointBlock& sums) {
-  const RowCounts counts = solved.counts;
-  thread_local JointRows rows;
-  emit_rows(solved, rows);
-  Wrench added;
-  for (int i = 0; i < counts.all(); ++i) {
-    const double impulse =
-        weight * (i < counts.equalities() ? solved.impulses.equality[i] : solved.impulses.drive.sum());
-    if (i < counts.equalities()) sums.total_by_row.equality[i] += impulse;
-    added.force += impulse * rows[i].linear;
-    added.torque += impulse * rows[i].angular_b;
-  }
-  added.torque -= cross(solved.frames.arm_b, added.force);
+  const Wrench added = solved.in_tree ? weighted_tree_wrench(solved, weight) : weighted_row_wrench(solved, weight);
+  for (int i = 0; i < solved.solved_equalities(); ++i)
+    sums.total_by_row.equality[i] += weight * solved.impulses.equality[i];
   sums.total.force += added.force;
   sums.total.torque += added.torque;
-  if (counts.driven) {
-    sums.total_by_row.drive.limit += weight * solved.impulses.drive.limit;
-    sums.total_by_row.drive.spring += weight * solved.impulses.drive.spring;
-    sums.total_by_row.drive.motor += weight * solved.impulses.drive.motor;
-  }
+  if (solved.counts.driven) sums.total_by_row.drive.add(weight, solved.impulses.drive);
   return added;
 }
 
 void add_joint_work(const Joint& joint, const JointMemory& memory, const JointLink& link, const JointImpulses& impulses,
-                    double weight, const Wrench& wrench, const Twist& a, const Twist& b, double dt, Work& work) {
+                    double weight, const Wrench& wrench, const Twist& a, const Twist& b, std::span<const double> speeds,
+                    double dt, Work& work) {
   const JointFrames<double>& f = memory.frames;
   if (!link.moves_a)
     work[WorkSource::kinematic] += dot(wrench.force, a.at(f.arm_a + f.offset)) + dot(wrench.torque, a.angular);
   if (!link.moves_b) work[WorkSource::kinematic] -= dot(wrench.force, b.at(f.arm_b)) + dot(wrench.torque, b.angular);
-  if (joint.extras) add_work_of_extras(joint, memory, impulses, weight, a, b, dt, work);
+  if (!joint.extras) return;
+  if (joint.speed >= 0) return add_work_of_drive(joint, memory, impulses.drive, weight, speeds[joint.speed], dt, work);
+  add_work_of_extras(joint, memory, impulses, weight, a, b, dt, work);
 }
 
 double potential_of(const Joint& joint, const JointMemory& memory, double dt) {

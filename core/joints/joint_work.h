@@ -10,9 +10,11 @@ namespace physim {
 // Adds the impulses of `solved`, times the weight, to the totals in `sums`, and returns what was added to its wrench.
 Wrench add_to_totals(const JointBlock& solved, double weight, JointBlock& sums);
 
-// Adds the work of these impulses and of this wrench on b, at the given velocities. Dampers act for the time dt.
+// Adds the work of these impulses and of this wrench on b, at the given velocities and trees' speeds. Dampers act for
+// the time dt.
 void add_joint_work(const Joint& joint, const JointMemory& memory, const JointLink& link, const JointImpulses& impulses,
-                    double weight, const Wrench& wrench, const Twist& a, const Twist& b, double dt, Work& work);
+                    double weight, const Wrench& wrench, const Twist& a, const Twist& b, std::span<const double> speeds,
+                    double dt, Work& work);
 
 // J, after a step of length dt.
 double potential_of(const Joint& joint, const JointMemory& memory, double dt);

@@ -26,8 +26,7 @@ class SpringRates {
     const JointRows rows = rows_of(joint);
     const auto rate_of = [&](const LinearSpring& spring, int row) {
       const Freedoms::Vector force = freedoms.force_of(joint.a, joint.b, rows[row]);
-      const double mobility = freedoms.response(force, force);
-      return std::max(std::sqrt(spring.stiffness * mobility), spring.damping * mobility / 2);
+      return spring.rate_on(freedoms.response(force, force));
     };
     // The rows share their fastest rate, since they trade directions as the joint turns.
     double fastest = 0;
@@ -87,7 +86,7 @@ class SpringRates {
 void find_spring_rates(std::span<Joint> joints, std::span<const Body> bodies, const Poses& start, double dt) {
   constexpr std::size_t own_bodies = 2, near_bodies = 8;  // the work grows as the cube of their number
   const auto has_springs = [](const Joint& joint) {
-    return joint.extras && (joint.extras->soft || joint.extras->spring.acts());
+    return !joint.in_tree && joint.extras && (joint.extras->soft || joint.extras->spring.acts());
   };
   if (std::none_of(joints.begin(), joints.end(), has_springs)) return;
   const SpringRates rates(joints, bodies, start);

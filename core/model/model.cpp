@@ -4,9 +4,12 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "core/joints/spring_rates.h"
 #include "core/math/errors.h"
+#include "core/model/planting.h"
+#include "core/model/starting_pose.h"
 #include "core/vehicles/make_vehicle.h"
 
 namespace physim {
@@ -38,14 +41,19 @@ class ModelBuilder {
     for (std::size_t i = 0; i < scene_.bodies.size(); ++i) below("bodies", i, [&] { add_body(scene_.bodies[i]); });
     model_.bodies.emplace_back();
     if (stopped_bodies_ > 1) warnings_.back() += fmt::format(", as for {} more", stopped_bodies_ - 1);
-    if (scene_.joints.empty() && scene_.forces.empty() && scene_.vehicles.empty()) return std::move(model_);
-    poses_.kinematics.resize(model_.bodies.size());
-    poses_.inverse_masses.resize(model_.bodies.size());
+    const bool has_only_bodies =
+        scene_.joints.empty() && scene_.couplings.empty() && scene_.forces.empty() && scene_.vehicles.empty();
+    if (has_only_bodies && coordinates_of(scene_) == Coordinates::bodies && !scene_.coordinates)
+      return std::move(model_);
+
+    poses_.resize(model_.bodies.size(), start_);
     for (int i = 0; i < model_.body_count(); ++i) poses_.update(model_.bodies[i], start_, i);
-    for (std::size_t i = 0; i < scene_.joints.size(); ++i) below("joints", i, [&] { add_joint(scene_.joints[i]); });
+    add_joints();
+    add_elements();  // at the drawn pose, as the joints are
+    assemble(scene_, model_, start_, poses_);
+    if (const int joint = plant_forest(scene_, model_, start_, poses_); joint >= 0)
+      warnings_.push_back(projection_warning(model_, joint));
     find_spring_rates(model_.joints, model_.bodies, poses_, model_.dt);
-    std::sort(model_.colliders.joined.begin(), model_.colliders.joined.end());
-    add_elements();
     return std::move(model_);
   }
 
@@ -54,6 +62,11 @@ class ModelBuilder {
     if (!(scene_.dt > 0) || !std::isfinite(scene_.dt)) throw SceneError("dt", "dt must be positive and finite");
     model_.dt = scene_.dt;
     model_.gravity = scene_.gravity;
+    if (scene_.integrator.rotation == RotationForm::matrix && coordinates_of(scene_) == Coordinates::joints) {
+      throw SceneError(
+          "integrator.rotation",
+          "rotation: matrix does not combine with joint coordinates, which integrate angles and quaternions");
+    }
     model_.integrator = scene_.integrator;
     model_.sleep = scene_.sleep;
     const Vec3 fall = abs_each(scene_.gravity);
@@ -169,13 +182,29 @@ class ModelBuilder {
     }
   }
 
-  void add_joint(const JointSpec& spec) {
+  void add_joints() {
+    std::set<int> coupled;
+    for (const CouplingSpec& spec : scene_.couplings) {
+      for (const CouplingSpec::Term& term : spec.terms) coupled.insert(term.joint);
+    }
+    for (int i = 0; i < std::ssize(scene_.joints); ++i) {
+      below("joints", i,
+            [&] { add_joint(scene_.joints[i], coupled.contains(i) && may_be_coupled(scene_.joints[i].type)); });
+    }
+    std::sort(model_.colliders.joined.begin(), model_.colliders.joined.end());
+    for (std::size_t i = 0; i < scene_.couplings.size(); ++i) {
+      model_.couplings.push_back(
+          below("couplings", i, [&] { return make_coupling(scene_.couplings[i], model_.joints, model_.joint_names); }));
+    }
+  }
+
+  void add_joint(const JointSpec& spec, bool is_coupled) {
     if (spec.a == spec.b) {
       const bool is_body = spec.a >= 0 && spec.a < model_.body_count();
       throw SceneError(
           "bodies", fmt::format("a joint cannot join '{}' to itself", is_body ? model_.body_names[spec.a] : "world"));
     }
-    const Joint& joint = model_.joints.emplace_back(make_joint(spec, model_.bodies, poses_));
+    const Joint& joint = model_.joints.emplace_back(make_joint(spec, is_coupled, model_.bodies, poses_));
     if (joint.extras) model_.joints_with_extras.push_back(static_cast<int>(model_.joint_names.size()));
     model_.joint_names.push_back(spec.name);
     if (spec.collide) return;
@@ -222,6 +251,11 @@ class ModelBuilder {
 };
 
 }  // namespace
+
+std::string projection_warning(const Model& model, int joint) {
+  return fmt::format("the starting velocities violate joint '{}', and were projected onto the joints",
+                     model.joint_names[joint]);
+}
 
 Model build_model(const Scene& scene, const ResolvedMethod& method, Motion& start, std::vector<std::string>& warnings) {
   return ModelBuilder(scene, method, start, warnings).build();

@@ -2,9 +2,11 @@
 
 #include "core/contacts/colliders.h"
 #include "core/forces/force_element.h"
+#include "core/joints/coupling.h"
 #include "core/joints/joint.h"
 #include "core/model/scene.h"
 #include "core/solvers/solver.h"
+#include "core/trees/forest.h"
 
 namespace physim {
 
@@ -48,6 +50,8 @@ struct Model {
   std::vector<Collider> ray_casters;  // by body, if there are vehicles: each body's material and groups
   std::vector<Joint> joints;
   std::vector<int> joints_with_extras;
+  std::vector<Coupling> couplings;
+  Forest forest;  // empty unless joint coordinates are integrated
   std::vector<PlacedElement> elements;
   std::vector<Channel> channels;
   std::vector<int> restless;
@@ -55,6 +59,9 @@ struct Model {
   int body_count() const { return static_cast<int>(bodies.size()) - 1; }
   bool locates_impacts() const { return colliders.settings.impacts == ImpactHandling::locate; }
 };
+
+// The warning for starting velocities that a joint does not allow.
+std::string projection_warning(const Model& model, int joint);
 
 // Also gives the motion at t = 0, and says what it had to change in it. Throws SceneError.
 Model build_model(const Scene& scene, const ResolvedMethod& method, Motion& start, std::vector<std::string>& warnings);

@@ -38,6 +38,11 @@ struct Scene {
   std::vector<JointSpec> joints;
   std::vector<ForceSpec> forces;
   std::vector<VehicleSpec> vehicles;
+  std::vector<CouplingSpec> couplings;
+  std::optional<Coordinates> coordinates;  // by default `bodies`, unless an armature or a massless link needs `joints`
 };
+
+// Those that the scene asks for, or else its default.
+Coordinates coordinates_of(const Scene& scene);
 
 }  // namespace physim

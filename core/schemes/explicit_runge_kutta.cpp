@@ -62,7 +62,12 @@ class ExplicitRungeKutta final : public StagedScheme {
     const Motion& y = world_.state.motion;
     const double scale = h / tableau[row].denominator;
     const auto combined = [&](const auto& part) { return part(y) + scale * weighted_sum<row, row>(part); };
-    world_.for_moving([&](int i) {
+    world_.for_trees([&](const Tree& tree) {
+      for (const int k : tree.coordinates.all())
+        out.coordinates[k] = combined([k](const Motion& of) { return of.coordinates[k]; });
+      for (const int k : tree.speeds.all()) out.speeds[k] = combined([k](const Motion& of) { return of.speeds[k]; });
+    });
+    world_.for_free([&](int i) {
       out.bodies[i] = combined([i](const Motion& of) -> auto& { return of.bodies[i]; });
       if (!y.matrices.empty()) out.matrices[i] = combined([i](const Motion& of) -> auto& { return of.matrices[i]; });
     });

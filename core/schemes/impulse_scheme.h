@@ -18,7 +18,7 @@ class ImpulseScheme : public Scheme {
 
     double time() const { return span.start; }
     double step() const { return gaps.step; }
-    double correction(double error) const { return gaps.baumgarte * error / gaps.step; }
+    double correction(double error) const { return gaps.correction(error); }
     double allowed_speed(double gap, bool /*pushed*/) const { return gaps.allowed_speed(gap); }
     template <class Path>
     auto path_velocity(const Path& path) const {

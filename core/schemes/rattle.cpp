@@ -20,7 +20,7 @@ class Rattle final : public StagedScheme {
     const double h = span.length;
     evaluation_.evaluate_start(span, rates_);
     kick_and_drift(h);
-    if (!constraints_.set.joints.empty() && model_.method.projects() && h >= shortest_share * model_.dt) {
+    if (constraints_.has_joint_rows() && model_.method.projects() && h >= shortest_share * model_.dt) {
       closure_.iterate(
           evaluation_.constraints().set, 0, [&] { return add_closing_biases(h); },
           [&] { return correct_first_kick(h); });
@@ -35,7 +35,11 @@ class Rattle final : public StagedScheme {
 
   // out = base + h rates, in all but the poses.
   void kick(const Motion& base, double h, Motion& out) const {
-    world_.for_moving([&](int i) {
+    world_.for_trees([&](const Tree& tree) {
+      for (const int k : tree.coordinates.all()) out.coordinates[k] = base.coordinates[k];
+      for (const int k : tree.speeds.all()) out.speeds[k] = base.speeds[k] + h * rates_.speeds[k];
+    });
+    world_.for_free([&](int i) {
       const BodyMotion &from = base.bodies[i], &rate = rates_.bodies[i];
       out.bodies[i] = {from.center, from.orientation, from.velocity + h * rate.velocity,
                        from.angular_momentum + h * rate.angular_momentum};
@@ -53,9 +57,9 @@ class Rattle final : public StagedScheme {
   // Adds to the first stage's biases what would close the joints, half a step's kick and a drift later. Returns their
   // largest opening in m, or 0 if all are within the tolerance.
   double add_closing_biases(double h) {
-    world_.for_moving([&](int i) { end_.update(model_.bodies[i], halfway_, i); });
+    world_.place(halfway_, end_);
     return evaluation_.constraints().for_joints([&](const Joint& joint, JointMemory& memory, std::size_t) {
-      if (!memory.hard) return 0.0;
+      if (!memory.hard || memory.in_tree) return 0.0;
       const JointRows& rows = Closure::rows_at(joint, end_);
       double gap = 0;
       for (int i = 0; i < joint.counts.equalities(); ++i) {

@@ -38,7 +38,7 @@ void Scheme::advance(double length, bool rebound, bool is_cut_short) {
   update_poses(span);
   if (constraints_.empty()) return;
   constraints_.for_joints([&](const Joint& joint, JointMemory& memory, std::size_t) {
-    update_frames(joint, world_.poses, memory.frames);
+    update_frames(joint, world_.poses, memory);
     count_turns(joint, world_.poses, span.length, memory);
   });
   project(span, rebound ? free_accelerations_ : std::span<const Vec3>{});
@@ -54,17 +54,23 @@ void Scheme::find_free_accelerations() {
 void Scheme::update_poses(const TimeSpan& span) {
   Motion& motion = world_.state.motion;
   world_.prescribe(motion, span.end());
-  const FirstBody lost =
-      reduce<FirstBody>(world_.pool, world_.moving.size(), body_grain, [&](std::size_t item, FirstBody& first) {
-        const int i = world_.moving[item];
+  const auto is_lost = [&](int body) {
+    const Kinematics& pose = world_.poses.kinematics[body];
+    return !std::isfinite(length_squared(pose.center) + length_squared(pose.velocity) +
+                          length_squared(pose.angular_velocity) + trace(pose.rotation));
+  };
+  FirstBody lost =
+      reduce<FirstBody>(world_.pool, world_.free.size(), body_grain, [&](std::size_t item, FirstBody& first) {
+        const int i = world_.free[item];
         if (model_.integrator.renormalize) motion.renormalize(i);
         world_.poses.update(model_.bodies[i], motion, i);
-        const Kinematics& pose = world_.poses.kinematics[i];
-        if (!std::isfinite(length_squared(pose.center) + length_squared(pose.velocity) +
-                           length_squared(pose.angular_velocity) + trace(pose.rotation))) {
-          first.merge({i});
-        }
+        if (is_lost(i)) first.merge({i});
       });
+  world_.for_trees([&](const Tree& tree) { renormalize_swivels(model_.forest, tree, motion.coordinates); });
+  world_.place_trees(motion, world_.poses);
+  for (const TreeLink& link : model_.forest.links) {
+    if (is_lost(link.body)) lost.merge({link.body});
+  }
   if (lost.index >= 0) world_.diverge(lost.index, "motion");
   world_.clock.lap(Phase::integrating);
 }

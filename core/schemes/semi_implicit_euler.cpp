@@ -1,9 +1,11 @@
 #include "core/contacts/chord.h"
 #include "core/dynamics/booking.h"
+#include "core/dynamics/coupling_biases.h"
 #include "core/dynamics/joint_biases.h"
 #include "core/schemes/closure.h"
 #include "core/schemes/drift.h"
 #include "core/schemes/impulse_scheme.h"
+#include "core/trees/coasting.h"
 
 namespace physim {
 namespace {
@@ -13,11 +15,14 @@ namespace {
 // symplectic.
 class SemiImplicitEuler final : public ImpulseScheme {
  public:
-  using ImpulseScheme::ImpulseScheme;
+  SemiImplicitEuler(World& world, Constraints& constraints)
+      : ImpulseScheme(world, constraints), coasting_(model_.forest, model_.bodies.size()) {}
 
  private:
   struct Law : SpanLaw {
     double offset(int row) const { return offsets[row]; }
+    double force_time() const { return span.length; }
+    double force_instant() const { return span.start; }
     // impulse = -dt (k (stretch + dt (u1 - u0) / 4) + c u1), as in Newmark's average acceleration method, damps
     // nothing. But it lets a spring that is too fast for the step ring from step to step, until the bodies' turning
     // feeds that. So such a spring's share takes the stretch at the step's end, stretch + dt u1, as a rigid row does.
@@ -39,43 +44,80 @@ class SemiImplicitEuler final : public ImpulseScheme {
   void move(const TimeSpan& span) override {
     const std::vector<Kinematics>& bodies = world_.poses.kinematics;
     std::vector<Twist>& velocities = constraints_.velocities;
-    world_.for_moving([&](int i) {
+    world_.for_free([&](int i) {
       velocities[i] = twist_of(bodies[i]) + world_.forces.kick(world_.loads, world_.poses, i, span.length);
     });
     prescribe_velocities(span);
+    constraints_.speeds = world_.poses.speeds;
+    world_.for_trees([&](const Tree& tree) {
+      find_link_velocities(model_.forest, tree, world_.poses, constraints_.speeds, velocities);
+      load_tree(tree, constraints_.speeds, span.length);
+    });
     world_.apply_rates(world_.loads, span.length);
     if (!constraints_.empty()) add_impulses(span);
-    world_.for_moving([&](int i) { world_.set_velocity(i, velocities[i]); });
+    world_.set_velocities(velocities, constraints_.speeds);
     drift(world_, world_.state.motion, span.length, false);
+  }
+
+  // The impulses on its links, with the terms that depend on velocity taken at these speeds.
+  void load_tree(const Tree& tree, std::span<const double> speeds, double h) {
+    const int base = model_.forest.links[tree.links.first].parent_body;
+    const Twist before = twist_of(world_.poses.kinematics[base]), &after = constraints_.velocities[base];
+    coasting_.find(tree, world_.poses, speeds, mean(before, after), (1 / h) * (after - before), h,
+                   constraints_.link_impulses);
+    world_.add_loads(tree, world_.loads, h, constraints_.link_impulses);
+  }
+
+  // The speeds lag half a step behind the coordinates. With the centrifugal and Coriolis terms taken at those, a tree
+  // would gain energy in every step. So they are taken again at the mean of the speeds before and after the first
+  // solve, which is the leapfrog scheme. Returns whether any link turns enough for that to matter.
+  bool centre_velocity_terms(double h) {
+    constexpr double unfelt_turn = 1e-6;  // rad in a step, which is also the share by which the impulses would change
+    const auto turns = [&](const TreeLink& link) {
+      return world_.inert[link.body] == 0 && length(constraints_.velocities[link.body].angular) * h > unfelt_turn;
+    };
+    if (std::ranges::none_of(model_.forest.links, turns)) return false;
+    constraints_.find_mean_velocities();
+    world_.for_trees([&](const Tree& tree) { load_tree(tree, constraints_.work_speeds, h); });
+    return true;
+  }
+
+  void solve_again(double h, SolveStats& stats) {
+    world_.for_moving([&](int i) { constraints_.velocities[i] = free_[i]; });
+    constraints_.speeds = world_.poses.speeds;
+    const int iterations = stats.iterations;
+    stats = constraints_.solve(world_.poses, h);
+    stats.iterations = std::max(stats.iterations, iterations);
   }
 
   void add_impulses(const TimeSpan& span) {
     const GapRule gaps = gap_rule(span);
     const bool follows_chords = world_.method->projects() && !span.is_cut_short;
     constraints_.find_speed_scale();
-    if (follows_chords) free_ = constraints_.velocities;
+    if (follows_chords || !world_.trees.empty()) free_ = constraints_.velocities;
     constraints_.for_contacts([&](Contact& contact, const ContactLink&, std::size_t index) {
       set_gap_biases(contact, constraints_.start_of(index), gaps);
     });
     start_errors_.resize(constraints_.set.joints.size());
     constraints_.for_joints([&](const Joint& joint, JointMemory& memory, std::size_t index) {
+      if (joint.in_tree && !joint.counts.driven) return;
       const JointReading& reading = start_errors_[index] = read_rows(joint, memory, world_.poses);
       Law law{{span, gaps}};
-      if (world_.method->projects()) law.offsets = chord_offsets(joint, memory, reading, span);
+      if (world_.method->projects() && joint.speed < 0) law.offsets = chord_offsets(joint, memory, reading, span);
       set_joint_biases(joint, memory, reading, reading, law);
     });
+    set_coupling_biases(constraints_, gaps);
     const bool has_turning_contacts = follows_chords && find_turning_contacts(span.length);
     if (has_turning_contacts) {
       find_end_poses(span.length, [&](int i) { return twist_of(world_.poses.kinematics[i]); });
       follow_contact_chords(gaps, true);
     }
     SolveStats stats = constraints_.solve(world_.poses, gaps.span);
-    if (follows_chords && stats.converged && (has_turning_contacts || !constraints_.set.joints.empty()))
+    if (centre_velocity_terms(span.length)) solve_again(span.length, stats);
+    if (follows_chords && stats.converged && (has_turning_contacts || constraints_.has_joint_rows()))
       close(gaps, stats);
     world_.state.solves.add(stats);
-    world_.for_moving([&](int i) {
-      constraints_.work_velocities[i] = mean(twist_of(world_.poses.kinematics[i]), constraints_.velocities[i]);
-    });
+    constraints_.find_mean_velocities();
     book(constraints_, {.duration = span.length, .biases_undo_overlap = gaps.baumgarte > 0}, constraints_, world_);
   }
 
@@ -100,12 +142,22 @@ class SemiImplicitEuler final : public ImpulseScheme {
     const double trust = trust_in_chord(joint.a, joint.b, dt);
     std::array<double, max_joint_rows> offsets =
         row_curvatures(block, world_.poses.kinematics[joint.a], world_.poses.kinematics[joint.b]);
+    if (model_.forest.has(joint.a) || model_.forest.has(joint.b)) add_coasting(joint, block, offsets);
     for (int row = 0; row < joint.counts.all(); ++row) {
       offsets[row] *= 0.5 * dt * trust;
       const bool is_rigid = block.hard && row < joint.counts.equalities();
       if (span.is_cut_short) offsets[row] = share * offsets[row] - (is_rigid ? (1 - share) * reading.velocity[row] : 0);
     }
     return offsets;
+  }
+
+  // Unlike a free body, a link accelerates while it drifts.
+  void add_coasting(const Joint& joint, const JointBlock& block, std::array<double, max_joint_rows>& curvatures) const {
+    const auto of_link = [&](int body) { return model_.forest.has(body) ? coasting_.acceleration_of(body) : Twist{}; };
+    JointRows rows;
+    emit_rows(block, rows);
+    for (int row = 0; row < joint.counts.all(); ++row)
+      curvatures[row] += row_velocity(rows[row], of_link(joint.a), of_link(joint.b));
   }
 
   // Marks the contacts that were pushing already, and whose bodies turn enough for a chord to differ from a tangent.
@@ -123,12 +175,12 @@ class SemiImplicitEuler final : public ImpulseScheme {
     }) > 0;
   }
 
-  // Where these velocities would take the bodies.
+  // Where these velocities, and the solver's speeds, would take the bodies.
   template <class VelocityOf>
   void find_end_poses(double dt, const VelocityOf& velocity_of) {
     if (end_.kinematics.empty()) end_ = world_.poses;
     end_motion_ = world_.state.motion;
-    world_.for_moving([&](int i) {
+    world_.for_free([&](int i) {
       const Body& body = model_.bodies[i];
       const Kinematics& start = world_.poses.kinematics[i];
       const Twist velocity = velocity_of(i);
@@ -137,6 +189,15 @@ class SemiImplicitEuler final : public ImpulseScheme {
       turn_freely(body, end_motion_, i, start.rotation, momentum, dt, false);
       end_.kinematics[i] = {start.center + dt * velocity.linear, end_motion_.rotation(i), velocity.linear,
                             velocity.angular};
+    });
+    world_.for_trees([&](const Tree& tree) {
+      advance_coordinates(model_.forest, tree, constraints_.speeds, dt, end_motion_.coordinates);
+      place_tree(model_.forest, tree, model_.bodies, end_motion_, end_);
+      for (const int i : tree.links.all()) {
+        const int body = model_.forest.links[i].body;
+        end_.kinematics[body].velocity = velocity_of(body).linear;
+        end_.kinematics[body].angular_velocity = velocity_of(body).angular;
+      }
     });
   }
 
@@ -165,7 +226,7 @@ class SemiImplicitEuler final : public ImpulseScheme {
   // A joint must end the span no more open than it began: an old error is the projection's, and leaves no velocity.
   double follow_joint_chords(double dt) {
     return constraints_.for_joints([&](const Joint& joint, JointMemory& memory, std::size_t index) {
-      if (!memory.hard) return 0.0;
+      if (!memory.hard || memory.in_tree) return 0.0;
       const JointRows& rows = Closure::rows_at(joint, end_);
       double gap = 0;
       for (int i = 0; i < joint.counts.equalities(); ++i) {
@@ -185,10 +246,7 @@ class SemiImplicitEuler final : public ImpulseScheme {
       return std::max(follow_joint_chords(gaps.span), follow_contact_chords(gaps, false));
     };
     const auto solve = [&] {
-      world_.for_moving([&](int i) { velocities[i] = free_[i]; });
-      const int iterations = stats.iterations;
-      stats = constraints_.solve(world_.poses, gaps.span);
-      stats.iterations = std::max(stats.iterations, iterations);
+      solve_again(gaps.span, stats);
       double shift = 0;
       for (const int i : world_.moving)
         shift = std::max(shift, length(velocities[i].linear - end_.kinematics[i].velocity));
@@ -203,6 +261,7 @@ class SemiImplicitEuler final : public ImpulseScheme {
   Motion end_motion_;
   Poses end_;
   Closure closure_;
+  Coasting coasting_;
 };
 
 }  // namespace

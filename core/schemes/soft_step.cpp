@@ -51,6 +51,8 @@ class SoftStep final : public ImpulseScheme {
  private:
   struct Law : SpanLaw {
     static double offset(int /*row*/) { return 0; }
+    double force_time() const { return span.length / substeps; }
+    double force_instant() const { return span.start + span.length / 2; }
     // Implicit Euler. One sweep cannot undo a whole error, so a spring that is rigid to the step looks further ahead.
     SpringRow spring(const LinearSpring& stated, double stretch, double /*speed*/) const {
       constexpr double substeps_to_close = 4;  // about as many as a rigid joint takes

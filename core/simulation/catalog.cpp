@@ -59,7 +59,7 @@ constexpr std::array<SolverChoice, 5> solvers{{
      &make_soft_step,
      IntegratorType::semi_implicit_euler},
     {{SolverType::direct, "direct", "Sparse Newton steps per island, for closed loops and extreme mass ratios"},
-     {solve_direct},
+     direct_solver,
      {.iterations = 200, .tolerance = 1e-8, .warm_start = true}},
     {{SolverType::pairwise, "pairwise", "Each joint and contact once, in order: the textbook baseline"},
      {.solve = solve_by_sweeps, .keeps_order = true},
@@ -78,6 +78,14 @@ SolverSettings resolve_solver(const Scene& scene) {
     throw SceneError(
         "collision.impacts",
         fmt::format("{} does not combine with impacts: locate, as its soft contacts have no instant of impact", name));
+  }
+  if (choice_of(asked.type).own_scheme != nullptr &&
+      (coordinates_of(scene) == Coordinates::joints || !scene.couplings.empty())) {
+    throw SceneError(
+        "solver",
+        fmt::format(
+            "{} does not combine with {}, as its substeps know only rows between two free bodies. Use pgs or direct",
+            name, scene.couplings.empty() ? "joint coordinates" : "couplings"));
   }
   SolverSettings resolved = solver_defaults(asked.type, scene.integrator.type);
   const auto take = [&](auto option, const char* key, auto least) {

@@ -60,10 +60,8 @@ Simulation::Engine::Engine(const Scene& scene, const RunOptions& options, const 
       guard_(world, constraints_, strain_.is_judged()),
       mean_loads_(world, constraints_) {
   for (const Channel& channel : model.channels) channel_names.push_back({channel.owner, channel.name, channel.units});
-  if (const int joint = project_start(world, constraints_); joint >= 0) {
-    warnings.push_back(fmt::format("the starting velocities violate joint '{}', and were projected onto the joints",
-                                   model.joint_names[joint]));
-  }
+  if (const int joint = project_start(world, constraints_); joint >= 0)
+    warnings.push_back(projection_warning(model, joint));
   try {
     world.update_loads();
     measure_energy();

@@ -68,8 +68,11 @@ int Guard::island_of(int body) {
 // Makes one island of the link's dynamic bodies, and returns the account of one of them.
 template <class Link>
 Guard::Account& Guard::join(const Link& link) {
-  const int one = island_of(link.moves_a ? link.a : link.b),
-            other = link.moves_a && link.moves_b ? island_of(link.b) : one;
+  return join(link.moved_body(), link.moves_b ? link.b : link.a);
+}
+
+Guard::Account& Guard::join(int body, int other_body) {
+  const int one = island_of(body), other = island_of(other_body);
   accounts_[std::max(one, other)].parent = std::min(one, other);
   return accounts_[one];
 }
@@ -94,7 +97,7 @@ void Guard::add_joint(const Joint& joint, const JointLink& link, Account& accoun
       const double speed =
           joint.counts.is_turn(joint.counts.equalities()) ? most_work(body, 0, 1) : most_work(body, 1, length(arm));
       account.credit += (std::abs(drive.motor) + std::abs(drive.spring)) * speed;
-      account.limit_loss += std::abs(drive.limit) * speed;
+      account.limit_loss += (std::abs(drive.limit) + std::abs(drive.friction) + std::abs(drive.coupling)) * speed;
     }
   }
 }
@@ -109,6 +112,7 @@ void Guard::add_listed() {
     if (!start_speeds_.empty() && (constraints_.joint(i).extras || !model.kinematic.empty()))
       add_joint(constraints_.joint(i), link, account);
   }
+  constraints_.set.for_coupled_bodies([this](int body, int other) { join(body, other); });
   for (std::size_t i = 0; i < constraints_.set.contacts.size(); ++i) {
     const ContactLink& link = constraints_.set.contacts[i];
     Account& account = join(link);

@@ -50,9 +50,7 @@ class MeanLoads {
     sum.force += share * wrench.force;
     sum.torque += share * wrench.torque;
     for (int i = 0; i < max_joint_rows; ++i) sums.equality[i] += share * by_row.equality[i];
-    sums.drive.limit += share * by_row.drive.limit;
-    sums.drive.motor += share * by_row.drive.motor;
-    sums.drive.spring += share * by_row.drive.spring;
+    sums.drive.add(share, by_row.drive);
   }
   Totals& carried(const Joint& joint) { return carried_[&joint - world_.model.joints.data()]; }
 

@@ -85,8 +85,13 @@ JointState Simulation::joint(int joint) const {
   const Joint& of = engine_->model.joints.at(joint);
   const JointMemory& memory = world.state.joints[joint];
   const double rate = world.state.last_step > 0 ? 1 / world.state.last_step : 0;
-  return {coordinate_of(of, memory), coordinate_rate_of(of, memory, world.poses), rate * memory.total.force,
-          rate * memory.total.torque, error_of(of, memory, world.state.time)};
+  const bool shows = has_coordinate(of);
+  return {shows ? coordinate_of(of, memory) : 0,
+          shows ? coordinate_rate_of(of, memory, world.poses) : 0,
+          rate * memory.total.force,
+          rate * memory.total.torque,
+          error_of(of, memory, world.state.time),
+          rate * memory.total_by_row.drive.motor};
 }
 
 Momentum Simulation::momentum() const {

@@ -41,6 +41,7 @@ struct JointState {
   double position = 0, velocity = 0;
   Vec3 force, torque;  // on b, about its anchor, averaged over the last step
   double error = 0;
+  double effort = 0;  // its motor's signed torque or force, averaged likewise
 };
 
 struct Momentum {

@@ -187,6 +187,9 @@ bool Sleep::put_rested_to_sleep(double dt) {
       world_.state.ledger.work[WorkSource::sleep] -= world_.energies[i].kinetic;
       motion.velocity = motion.angular_momentum = {};
       world_.poses.update(model.bodies[i], world_.state.motion, i);
+      const Tree* const tree = model.forest.tree_rooted_at(i);
+      for (const int k : (tree != nullptr ? tree->speeds : IndexRange{}).all())
+        world_.state.motion.speeds[k] = world_.poses.speeds[k] = 0;
       sleepers[i].group = first;
       sleepy_.push_back(i);
     }

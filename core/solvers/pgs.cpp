@@ -1,7 +1,8 @@
+#include "core/solvers/pgs.h"
+
 #include <utility>
 
 #include "core/solvers/each_island.h"
-#include "core/solvers/newton/newton.h"
 
 // Projected Gauss-Seidel. Sweeps remove local errors fast, but crawl on long chains, tall stacks and closed loops. So
 // where they will not reach the tolerance in time, an island that is cheap to factorise is finished by Newton steps
@@ -9,7 +10,8 @@
 namespace physim {
 namespace {
 
-constexpr int check_every = 4, first_check = 8;  // sweeps: the first few remove local errors, and show no steady rate
+constexpr int check_every = 4;             // sweeps
+constexpr int newton_steps_per_sweep = 3;  // of those that are allowed
 
 // A heap fills its factors in, at a cost that grows with the square of its bodies; a chain or a stack does not.
 constexpr std::size_t small_heap = 40, sparse_constraints_per_body = 2;
@@ -18,12 +20,6 @@ constexpr std::size_t small_heap_products = 3000, products_per_body = 30;  // of
 bool is_cheap_to_factorise(const Island& island) {
   return island.bodies.size() <= small_heap ||
          island.joints.size() + island.contacts.size() <= sparse_constraints_per_body * island.bodies.size();
-}
-
-// Around a loop, forces can cancel one another, and so are not unique. With friction, the choice changes the motion.
-bool is_small_loop_with_friction(const Island& island) {
-  return island.bodies.size() <= small_heap && island.has_loop() &&
-         std::ranges::any_of(island.contacts, [](const ContactLink& link) { return link.block->friction > 0; });
 }
 
 double residual_of(const Island& island) {
@@ -39,7 +35,7 @@ class Pgs {
       : problem_(problem), settings_(settings), tools_(tools), max_sweeps_(*settings.iterations) {}
 
   SolveStats solve() {
-    const bool accelerates = *settings_.accelerate && max_sweeps_ > first_check;
+    const bool accelerates = *settings_.accelerate && max_sweeps_ > local_sweeps;
     const bool may_have_loops = accelerates && !problem_.brief && !problem_.constraints.contacts.empty();
     if (may_have_loops) tools_.previous_velocities.assign(problem_.velocities.begin(), problem_.velocities.end());
     start_sweeps();
@@ -90,9 +86,9 @@ class Pgs {
   bool is_crawling() {
     if (sweeps_ % check_every != 0) return false;
     const double rate = residual_ / std::exchange(checked_residual_, residual_);
-    if (sweeps_ < first_check) return false;
+    if (sweeps_ < local_sweeps) return false;
     const int horizon =
-        std::min(max_sweeps_, problem_.constraints.contacts.empty() ? first_check + check_every : 4 * first_check);
+        std::min(max_sweeps_, problem_.constraints.contacts.empty() ? local_sweeps + check_every : 4 * local_sweeps);
     double predicted = residual_;
     for (int sweep = sweeps_ + check_every; sweep <= horizon; sweep += check_every) predicted *= rate;
     return !(predicted <= threshold());
@@ -111,15 +107,10 @@ class Pgs {
   // counts as converged only if the loops are all that there is to solve. Otherwise their impulses are the sweeps' warm
   // start.
   SolveStats solve_loops_by_newton() const {
-    constexpr double margin = 1e-2;   // of the tolerance: an answer at its brink would need mending in every later step
-    constexpr double finest = 1e-10;  // that is worth the steps
-    const double tolerance = *settings_.tolerance;
-    const NewtonOptions options{3 * max_sweeps_, std::max(margin * tolerance, std::min(tolerance, finest)), false,
-                                small_heap_products};
     return solve_each_island(problem_.constraints, tools_, [&](std::size_t index) {
       if (!is_small_loop_with_friction(tools_.islands[index])) return SolveStats{0, infinity, false};
-      SolveStats newton = solve_by_newton(tools_.islands, index, problem_, options);
-      newton.converged = newton.converged || newton.residual <= tolerance;
+      SolveStats newton = solve_by_newton(tools_.islands, index, problem_, newton_before_sweeps(settings_));
+      newton.converged = newton.converged || newton.residual <= *settings_.tolerance;
       return newton;
     });
   }
@@ -132,9 +123,8 @@ class Pgs {
       const bool has_failed =
           !first_tries_.empty() && first_tries_[index].iterations > 0 && !first_tries_[index].converged;
       if (by_sweeps.converged || !is_cheap_to_factorise(island) || has_failed) return by_sweeps;
-      const std::size_t max_products = std::max(small_heap_products, products_per_body * island.bodies.size());
       const SolveStats newton =
-          solve_by_newton(tools_.islands, index, problem_, {3 * max_sweeps_, *settings_.tolerance, true, max_products});
+          solve_by_newton(tools_.islands, index, problem_, newton_after_sweeps(settings_, island));
       return newton.iterations > 0 || newton.converged ? newton : by_sweeps;
     });
   }
@@ -148,6 +138,24 @@ class Pgs {
 };
 
 }  // namespace
+
+bool is_small_loop_with_friction(const Island& island) {
+  return island.bodies.size() <= small_heap && island.has_loop() &&
+         std::ranges::any_of(island.contacts, [](const ContactLink& link) { return link.block->friction > 0; });
+}
+
+NewtonOptions newton_before_sweeps(const SolverSettings& settings) {
+  constexpr double margin = 1e-2;   // of the tolerance: an answer at its brink would need mending in every later step
+  constexpr double finest = 1e-10;  // that is worth the steps
+  const double tolerance = *settings.tolerance;
+  return {newton_steps_per_sweep * *settings.iterations, std::max(margin * tolerance, std::min(tolerance, finest)),
+          false, small_heap_products};
+}
+
+NewtonOptions newton_after_sweeps(const SolverSettings& settings, const Island& island) {
+  return {newton_steps_per_sweep * *settings.iterations, *settings.tolerance, true,
+          std::max(small_heap_products, products_per_body * island.bodies.size())};
+}
 
 SolveStats solve_pgs(const SolveProblem& problem, const SolverSettings& settings, SolverTools& tools) {
   return Pgs(problem, settings, tools).solve();

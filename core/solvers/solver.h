@@ -6,6 +6,7 @@
 #include "core/constraints/islands.h"
 #include "core/solvers/solver_settings.h"
 #include "core/solvers/sweeper.h"
+#include "core/solvers/tree_problem.h"
 
 namespace physim {
 
@@ -20,6 +21,12 @@ struct SolveProblem {
   std::span<const Kinematics> bodies;
   double span = 0;
   double gap_noise_share = 0;  // of a contact's size: projection leaves its gap uncertain by this
+  const TreeProblem* trees = nullptr;
+
+  // The same, for a part of the constraints that has no tree.
+  SolveProblem on(const ConstraintSet& part) const {
+    return {part, inverse_masses, velocities, speed_scale, brief, bodies, span, gap_noise_share};
+  }
 };
 
 struct SolveStats {
@@ -40,18 +47,14 @@ struct SolverTools {
 
   // Found on first use after the constraints have changed.
   const Islands& islands_of(const ConstraintSet& constraints) {
-    if (constraints.joints != islands_for.joints || constraints.contacts != islands_for.contacts ||
-        constraints.bodies != islands_for.bodies) {
-      islands.find(constraints);
-      islands_for = constraints;
-    }
+    islands.find(constraints);
     return islands;
   }
 
   ThreadPool& pool;
   Sweeper sweeper;
   Islands islands;
-  ConstraintSet islands_for;
+
   std::vector<SolveStats> island_stats;
   std::vector<Twist> previous_velocities;
 };
@@ -69,7 +72,10 @@ struct Solver {
   decltype(&solve_pgs) solve = nullptr;
   bool keeps_order = false;    // it takes the constraints in the order of their ids, and not by colour
   bool writes_totals = false;  // over a whole step, so they need no clearing
+  bool sweeps = true;          // or it takes only Newton steps
 };
+
+constexpr Solver direct_solver{.solve = solve_direct, .sweeps = false};
 
 // soft_step moves the bodies as well: it returns their velocities and their displacements over the step.
 struct SubstepProblem {

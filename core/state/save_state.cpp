@@ -29,6 +29,8 @@ void whole_state_fields(Table& table, Of& state) {
   table.field("variables", state.motion.variables);
   table.field("initial_energy", state.ledger.initial_total);
   table.later_field("evaluations", state.evaluations);
+  table.later_field("coordinates", state.motion.coordinates);
+  table.later_field("speeds", state.motion.speeds);
 }
 
 template <class Table, class Of>
@@ -85,6 +87,8 @@ void joint_fields(Table& table, Of& joint) {
   table.field("spring_impulse", joint.impulses.drive.spring);
   table.later_field("equality_totals", joint.total_by_row.equality);
   table.later_field("spring_total", joint.total_by_row.drive.spring);
+  table.later_field("friction_impulse", joint.impulses.drive.friction);
+  table.later_field("motor_total", joint.total_by_row.drive.motor);
   table.later_field("rows_unresolved", joint.rows_unresolved);
   table.later_field("drive_unresolved", joint.drive_unresolved);
 }
@@ -281,6 +285,9 @@ void fixed_tables(Of& state, const ForTable& for_table) {
   });
   for_table("joints", [&](auto& table) {
     for (auto& joint : state.joints) joint_fields(table.record(), joint);
+  });
+  for_table("couplings", [&](auto& table) {
+    for (auto& coupling : state.couplings) table.record().field("impulse", coupling.impulse);
   });
   for_table("sleepers", [&](auto& table) {
     for (auto& sleeper : state.sleepers) sleeper_fields(table.record(), sleeper);

@@ -6,7 +6,8 @@ State starting_state(const Model& model, Motion start) {
   State state{.motion = std::move(start)};
   state.sleepers.resize(model.sleep.enabled ? model.body_count() : 0);
   state.joints.reserve(model.joints.size());
-  for (const Joint& joint : model.joints) state.joints.push_back({block_of(joint)});
+  for (const Joint& joint : model.joints) state.joints.push_back(starting_memory(joint));
+  for (const Coupling& coupling : model.couplings) state.couplings.push_back({.size = coupling.size});
   return state;
 }
 

@@ -25,6 +25,7 @@ struct State {
   double time = 0, last_step = 0;  // s; the latter is the time over which the joints' totals were gathered
   Motion motion;
   std::vector<JointMemory> joints;
+  std::vector<CouplingBlock> couplings;
   ContactCache contacts;
   double overlap = 0;              // m: their deepest, when the last step ended
   double strain = 0;               // the constraints' worst error then: see Strain

@@ -91,9 +91,14 @@ class SchemaWriter {
       schema["properties"][std::string(key.name)] = of_key(key);
       const bool is_required = key.fallback == language::required;
       if (is_required && key.excludes.empty()) schema["required"].push_back(key.name);
-      if (key.excludes.empty() || key.excludes < key.name) continue;
-      schema["allOf"].push_back(is_required ? JsonTree{{"oneOf", {needs({key.name}), needs({key.excludes})}}}
-                                            : JsonTree{{"not", needs({key.name, key.excludes})}});
+      const std::vector<std::string_view> rivals = key.rivals();
+      if (rivals.empty() || std::ranges::min(rivals) < key.name) continue;  // the first of them states the rule
+      JsonTree choices = JsonTree::array({needs({key.name})});
+      for (const std::string_view rival : rivals) {
+        choices.push_back(needs({rival}));
+        if (!is_required) schema["allOf"].push_back(JsonTree{{"not", needs({key.name, rival})}});
+      }
+      if (is_required) schema["allOf"].push_back(JsonTree{{"oneOf", choices}});
     }
     return schema;
   }

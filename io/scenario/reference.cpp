@@ -1,6 +1,6 @@
 #include "io/scenario/reference.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <span>
@@ -30,7 +30,7 @@ std::vector<TypeSummary> summaries(const Type& variant) {
 std::string default_of(const Key& key) {
   const std::string_view fallback = key.fallback;
   if (fallback == language::required)
-    return key.excludes.empty() ? "required" : fmt::format("this or `{}`", key.excludes);
+    return key.excludes.empty() ? "required" : fmt::format("this or `{}`", fmt::join(key.rivals(), "` or `"));
   if (fallback.empty()) return "none";
   const std::string_view inner = fallback.substr(1, fallback.size() - 2);
   if (fallback[0] == '(') return std::string(inner);
@@ -107,7 +107,7 @@ class Reference {
       const std::string form = form_of(*key.type);
       const bool states_rival = !key.excludes.empty() && key.fallback != language::required;
       text_ += fmt::format("| `{}{}` | {} | {} | {}{} |\n", prefix, key.name, form, default_of(key), key.summary,
-                           states_rival ? fmt::format(". Not beside `{}`", key.excludes) : "");
+                           states_rival ? fmt::format(". Not beside `{}`", fmt::join(key.rivals(), "` or `")) : "");
       write_nested(*key.type, prefix + std::string(key.name));
     }
   }

@@ -125,7 +125,9 @@ class Writer {
     bool is_first = true;
     if (indent == one_line) text_ += '{';
     for (std::size_t i = 0; i < dictionary.size(); ++i) {
-      begin_entry(yaml::quoted_if_needed(dictionary.key(i)), indent, is_first);
+      const std::string key =
+          dictionary.type().keys_are_names ? dictionary.name_at(i).name() : std::string(dictionary.key(i));
+      begin_entry(yaml::quoted_if_needed(key), indent, is_first);
       write_after_key(dictionary.at(i), indent);
     }
     if (indent == one_line) text_ += '}';

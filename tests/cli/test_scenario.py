@@ -49,7 +49,7 @@ MISTAKES = [
     ("```yaml\n" + CRATE, "1:1", "Markdown"),
     (edit("dt: ", "dt:\u00a0"), r"2:\d+", "no-break space"),
     (CRATE + "stop_when: big crate.y < 0", "8:12", "no body is named 'big crate'"),
-    (edit("2.5", "1 - 3"), "6:11", "must be positive, not 1 - 3 = -2"),
+    (edit("2.5", "1 - 3"), "6:11", "must be 0 or more, not 1 - 3 = -2"),
     (edit("2.5", ".inf"), "6:11", "not a finite number"),
     (edit("2.5", "sqrt(-1)"), "6:11", "must be a finite number"),
     (edit("2.5", "1e999"), "6:11", "out of range"),

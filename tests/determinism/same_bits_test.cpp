@@ -68,7 +68,7 @@ TEST_CASE("the bits are the pinned ones") {
   CHECK(hash(soft) == 0xf7d7b621bf8c95a6);
   CHECK(hash(plain) == 0xbfe7b76a548c57e2);
   CHECK(hash({IntegratorType::rk4, SolverType::sequential_impulse}) == 0x9f6d9b0c1f695378);
-  CHECK(hash({IntegratorType::euler, SolverType::direct}) == 0x0b6bbbc050c2267e);
+  CHECK(hash({IntegratorType::euler, SolverType::direct}) == 0x4c5baa4535e2da51);
 }
 
 }  // namespace physim::test

@@ -25,8 +25,8 @@ struct JointKind<JointType::hinge> : JointDefaults {
     builder.add_drive();
   }
 
-  static double coordinate(const Joint& /*joint*/, const JointMemory& memory) {
-    return nearest_turn(math::atan2(sine(memory.frames), cosine(memory.frames)), memory.rough_angle);
+  static double coordinate(const Joint& joint, const JointMemory& memory) {
+    return nearest_turn(math::atan2(sine(memory.frames), cosine(memory.frames)), memory.rough_angle) - joint.origin;
   }
   static double coordinate_rate(const JointFrames<double>& f, const Kinematics& a, const Kinematics& b) {
     return dot(f.az, b.angular_velocity - a.angular_velocity);

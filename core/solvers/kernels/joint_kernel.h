@@ -143,12 +143,13 @@ class JointKernel {
   PHYSIM_INLINE void load_drive(const LaneBlocks<T, JointBlock>& blocks) {
 #define PHYSIM_GATHER(member) blocks.number(PHYSIM_FIELD(member))
     static_cast<Drive<T>&>(drive_) = {
-        PHYSIM_GATHER(drive.min_speed),   PHYSIM_GATHER(drive.max_speed),    PHYSIM_GATHER(drive.motor_speed),
-        PHYSIM_GATHER(drive.motor_cap),   PHYSIM_GATHER(drive.spring_given), PHYSIM_GATHER(drive.spring_stiffness),
-        PHYSIM_GATHER(drive.spring_bias), PHYSIM_GATHER(drive.spring_least), PHYSIM_GATHER(drive.spring_most),
-        PHYSIM_GATHER(drive.lower_gap),   PHYSIM_GATHER(drive.upper_gap),    PHYSIM_GATHER(drive.spring_rate)};
+        PHYSIM_GATHER(drive.min_speed),    PHYSIM_GATHER(drive.max_speed),        PHYSIM_GATHER(drive.motor_speed),
+        PHYSIM_GATHER(drive.motor_cap),    PHYSIM_GATHER(drive.motor_given),      PHYSIM_GATHER(drive.friction_cap),
+        PHYSIM_GATHER(drive.spring_given), PHYSIM_GATHER(drive.spring_stiffness), PHYSIM_GATHER(drive.spring_bias),
+        PHYSIM_GATHER(drive.spring_least), PHYSIM_GATHER(drive.spring_most),      PHYSIM_GATHER(drive.lower_gap),
+        PHYSIM_GATHER(drive.upper_gap),    PHYSIM_GATHER(drive.spring_rate)};
     drive_.impulses = {PHYSIM_GATHER(impulses.drive.limit), PHYSIM_GATHER(impulses.drive.motor),
-                       PHYSIM_GATHER(impulses.drive.spring)};
+                       PHYSIM_GATHER(impulses.drive.spring), PHYSIM_GATHER(impulses.drive.friction)};
 #undef PHYSIM_GATHER
     drive_.total = {};
     drive_.moved = T{};
@@ -159,6 +160,7 @@ class JointKernel {
     to.limit = lane(from.limit, i);
     to.motor = lane(from.motor, i);
     to.spring = lane(from.spring, i);
+    to.friction = lane(from.friction, i);
   }
 
   // Finds the rows at these frames, and factorises their response.
@@ -241,7 +243,7 @@ class JointKernel {
     const Push after = push_of(impulse_);
     apply(substep.previous, ends_.a.gather(substep.previous), ends_.b.gather(substep.previous),
           {before.linear - after.linear, before.moment_a - after.moment_a, before.moment_b - after.moment_b});
-    if constexpr (counts.driven && counts.is_turn(rows - 1)) {
+    if constexpr (counts.winds) {
       drive_.moved = dot(now.az, moved_b.angular - moved_a.angular);
     } else if constexpr (counts.driven) {
       drive_.moved = mode_.error[rows - 1] - drive_.start_coordinate;
@@ -314,9 +316,12 @@ class JointKernel {
     const T sprung = (unforced + response * (given - stiffness * spring_bias)) / (1.0 + response * stiffness);
     const T mass = inverse_pivot_[rows - 1] + stiffness;
     DriveImpulses<T>& impulses = drive_.impulses;
-    impulses.motor =
-        clamp((clamp(drive_.motor_speed, least, most) - sprung) * mass, -drive_.motor_cap, drive_.motor_cap);
-    const T driven = sprung + (mass > 0.0 ? impulses.motor / mass : T{});
+    // The motor allows for the friction that it would meet at its own speed. Friction then opposes what comes of that.
+    const T goal = clamp(drive_.motor_speed, least, most), grip = drive_.friction_cap;
+    const T wanted = (goal - sprung) * mass + (goal > 0.0 ? grip : goal < 0.0 ? -grip : T{});
+    impulses.motor = drive_.motor_given + clamp(wanted, -drive_.motor_cap, drive_.motor_cap);
+    impulses.friction = clamp(-(sprung * mass + impulses.motor), -grip, grip);
+    const T driven = sprung + (mass > 0.0 ? (impulses.motor + impulses.friction) / mass : T{});
     T allowed = clamp(driven, least, most);
     if constexpr (pass == Pass::push) {  // a limit that has been passed is as soft as the other rows
       const auto passed = lane_min(drive_.lower_gap + drive_.moved, drive_.upper_gap - drive_.moved) <= 0.0;
@@ -384,11 +389,7 @@ class JointKernel {
     mode_.torque += push.moment_b - cross(arm_b_, push.linear);
     PHYSIM_UNROLL
     for (int i = 0; i < equalities; ++i) mode_.total[i] += impulse_[i];
-    if constexpr (counts.driven) {
-      drive_.total.limit += drive_.impulses.limit;
-      drive_.total.motor += drive_.impulses.motor;
-      drive_.total.spring += drive_.impulses.spring;
-    }
+    if constexpr (counts.driven) drive_.total.add(splat<T>(1), drive_.impulses);
   }
 
   LaneEnds<T> ends_;

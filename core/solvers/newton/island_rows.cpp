@@ -1,149 +1,191 @@
 #include "core/solvers/newton/island_rows.h"
 
+#include "core/joints/joint.h"
 #include "core/math/elementary.h"
 
 namespace physim {
 namespace {
 
-// The lower Cholesky factor of a semi-definite matrix, whose zero pivots come from rows that are exactly zero.
-Mat3 cholesky_factor(const Sym3& m) {
-  const auto root = [](double x) { return x > 0 ? std::sqrt(x) : 0; };
-  const auto over = [](double x, double pivot) { return pivot > 0 ? x / pivot : 0; };
-  Mat3 factor;
-  factor.x.x = root(m.xx);
-  factor.x.y = over(m.xy, factor.x.x);
-  factor.x.z = over(m.xz, factor.x.x);
-  factor.y.y = root(m.yy - factor.x.y * factor.x.y);
-  factor.y.z = over(m.yz - factor.x.y * factor.x.z, factor.y.y);
-  factor.z.z = root(m.zz - factor.x.z * factor.x.z - factor.y.z * factor.y.z);
-  return factor;
-}
+double unit_of(const JointBlock& block, int row) { return block.counts.is_turn(row) ? block.size : 1; }
 
 }  // namespace
 
-template <class Block>
-IslandRows::Ends IslandRows::ends_of(const Link<Block>& link, const Islands& islands,
-                                     std::span<const Twist> velocities) const {
-  const int unmoved = static_cast<int>(bodies.size());
-  return {link.moves_a ? islands.place_of(link.a) : unmoved, link.moves_b ? islands.place_of(link.b) : unmoved,
-          velocities[link.a], velocities[link.b]};
+bool overruns_idle_limit(const JointLink& link, const SolveProblem& problem, double tolerance) {
+  const JointBlock& block = *link.block;
+  if (block.speed < 0 || !block.counts.driven || block.impulses.drive.limit != 0) return false;
+  const int last = block.counts.equalities();
+  const double speed = problem.trees->speeds[block.speed] + block.bias[last];
+  return std::max(block.drive.min_speed - speed, speed - block.drive.max_speed) * unit_of(block, last) > tolerance;
 }
 
-void IslandRows::add_row(const Ends& ends, const Row<double>& row, double bias, double* home, double compliance,
+template <class Block>
+void IslandRows::add_wrenches(const Link<Block>& link, const Row<double>& row, double weight) {
+  if (link.moves_a) coordinates.add_wrench(link.a, {-weight * row.linear, -weight * row.angular_a});
+  if (link.moves_b) coordinates.add_wrench(link.b, {weight * row.linear, weight * row.angular_b});
+}
+
+void IslandRows::finish_row(double velocity, double* home, double compliance, double unit) {
+  double response = 0;
+  for (const RowPart& part : coordinates.row(rows.size())) response += dot(part.entries, part.entries);
+  rows.push_back({{}, velocity, compliance, response, unit, *home, home});
+}
+
+template <class Block>
+void IslandRows::add_row(const Link<Block>& link, const Row<double>& row, double bias, double* home, double compliance,
                          double unit) {
-  const auto scaled = [](const Scaling& scaling, const Vec3& linear, const Vec3& angular) {
-    const Vec3 shift = times_each(scaling.linear, linear), turn = transposed_times(scaling.angular, angular);
-    return Vec6{shift.x, shift.y, shift.z, turn.x, turn.y, turn.z};
-  };
-  const Vec6 on_a = scaled(scalings_[ends.a], -row.linear, -row.angular_a);
-  const Vec6 on_b = scaled(scalings_[ends.b], row.linear, row.angular_b);
-  rows.push_back({on_a, on_b, ends.a, ends.b, row_velocity(row, ends.of_a, ends.of_b) + bias, compliance,
-                  dot(on_a, on_a) + dot(on_b, on_b), unit, *home, home});
+  coordinates.start_row();
+  add_wrenches(link, row);
+  finish_row(row_velocity(row, problem_->velocities[link.a], problem_->velocities[link.b]) + bias, home, compliance,
+             unit);
 }
 
 void IslandRows::add_interval(double lower, double upper) {
   sets.push_back({static_cast<int>(rows.size()) - 1, 1, lower, upper});
 }
 
-void IslandRows::add_drive(JointBlock& block, const Ends& ends, const Row<double>& row, double bias, double unit) {
-  const Drive<double>& drive = block.drive;
-  DriveImpulses<double>& impulses = block.impulses.drive;
-  if (drive.spring_stiffness > 0) {
-    add_row(ends, row, bias + drive.spring_bias, &impulses.spring, 1 / drive.spring_stiffness, unit);
-    add_interval(drive.spring_least, drive.spring_most);
-  }
-  add_row(ends, row, bias - std::min(std::max(drive.motor_speed, drive.min_speed), drive.max_speed), &impulses.motor, 0,
-          unit);
-  add_interval(-drive.motor_cap, drive.motor_cap);
-  // The two limits share one signed impulse.
-  if (std::isfinite(drive.min_speed)) {
-    add_row(ends, row, bias - drive.min_speed, &impulses.limit, 0, unit);
-    rows.back().impulse = std::max(impulses.limit, 0.0);
+// The two limits share one signed impulse.
+template <class AddRow>
+void IslandRows::add_limits(double min_speed, double max_speed, double impulse, const AddRow& add_row_at) {
+  if (std::isfinite(min_speed)) {
+    add_row_at(min_speed);
+    rows.back().impulse = std::max(impulse, 0.0);
     add_interval(0, infinity);
   }
-  if (std::isfinite(drive.max_speed)) {
-    add_row(ends, row, bias - drive.max_speed, &impulses.limit, 0, unit);
-    rows.back().impulse = std::min(impulses.limit, 0.0);
+  if (std::isfinite(max_speed)) {
+    add_row_at(max_speed);
+    rows.back().impulse = std::min(impulse, 0.0);
     add_interval(-infinity, 0);
   }
 }
 
-void IslandRows::add_joint(JointBlock& block, const Ends& ends) {
+// Adds a joint's driven row to the one that is being built, and returns its velocity with its bias. Unless it is one of
+// a tree's speeds, the joint's rows must have been emitted.
+double IslandRows::add_coordinate(const JointLink& link, double weight) {
+  const JointBlock& block = *link.block;
+  const int last = block.counts.equalities();
+  if (block.speed >= 0) {
+    coordinates.add_speed(link, weight);
+    return problem_->trees->speeds[block.speed] + block.bias[last];
+  }
+  add_wrenches(link, emitted_[last], weight);
+  return row_velocity(emitted_[last], problem_->velocities[link.a], problem_->velocities[link.b]) + block.bias[last];
+}
+
+void IslandRows::add_drive(const JointLink& link) {
+  JointBlock& block = *link.block;
+  const Drive<double>& drive = block.drive;
+  DriveImpulses<double>& impulses = block.impulses.drive;
+  const auto add_row_at = [&](double speed, double* home, double compliance = 0) {
+    coordinates.start_row();
+    finish_row(add_coordinate(link, 1) - speed, home, compliance, unit_of(block, block.counts.equalities()));
+  };
+  if (drive.spring_stiffness > 0 && block.speed < 0) {  // a tree has its springs in its inertia
+    add_row_at(-drive.spring_bias, &impulses.spring, 1 / drive.spring_stiffness);
+    add_interval(drive.spring_least, drive.spring_most);
+  }
+  if (drive.motor_cap > 0) {
+    add_row_at(std::min(std::max(drive.motor_speed, drive.min_speed), drive.max_speed), &impulses.motor);
+    add_interval(-drive.motor_cap, drive.motor_cap);
+  }
+  if (drive.friction_cap > 0) {
+    add_row_at(0, &impulses.friction);
+    add_interval(-drive.friction_cap, drive.friction_cap);
+  }
+  if (block.speed >= 0 && impulses.limit == 0 && !overruns_idle_limit(link, *problem_, 0)) return;
+  add_limits(drive.min_speed, drive.max_speed, impulses.limit,
+             [&](double speed) { add_row_at(speed, &impulses.limit); });
+}
+
+void IslandRows::add_joint(const JointLink& link) {
+  JointBlock& block = *link.block;
   const RowCounts counts = block.counts;
-  thread_local JointRows emitted;
-  emit_rows(block, emitted);
-  const auto unit = [&](int i) { return counts.is_turn(i) ? block.size : 1; };
+  if (block.speed >= 0 || (block.in_tree && !counts.driven)) return counts.driven ? add_drive(link) : void();
+  const std::size_t first = rows.size();
+  emit_rows(block, emitted_);
   const bool capped = counts.capped && std::isfinite(block.max_impulse);
   if (capped) sets.push_back({static_cast<int>(rows.size()), 3, 0, block.max_impulse});
-  for (int i = 0; i < counts.equalities() && !block.rows_are_given; ++i) {
-    add_row(ends, emitted[i], block.bias[i], &block.impulses.equality[i], block.compliance[i], unit(i));
+  for (int i = 0; i < block.solved_equalities() && !block.rows_are_given; ++i) {
+    add_row(link, emitted_[i], block.bias[i], &block.impulses.equality[i], block.compliance[i], unit_of(block, i));
     rows.back().bias = &block.bias[i];
     if (!capped) add_interval(-infinity, infinity);
   }
-  if (const int last = counts.equalities(); counts.driven)
-    add_drive(block, ends, emitted[last], block.bias[last], unit(last));
+  if (counts.driven) add_drive(link);
+  silence_immovable_rows(link, first);
 }
 
-void IslandRows::add_contact(ContactBlock& block, const Ends& ends) {
+void IslandRows::add_coupling(const CouplingLink& link) {
+  CouplingBlock& block = *link.block;
+  const auto add_row_at = [&](double speed) {
+    coordinates.start_row();
+    double velocity = -speed;
+    for (const CouplingLink::Term& term : link.terms) {
+      const JointLink& joint = problem_->constraints.joints[term.joint];
+      if (joint.block->speed < 0) emit_rows(*joint.block, emitted_);
+      velocity += term.weight * add_coordinate(joint, term.weight);
+    }
+    finish_row(velocity, &block.impulse, 0, block.size);
+  };
+  if (block.min_speed < block.max_speed) return add_limits(block.min_speed, block.max_speed, block.impulse, add_row_at);
+  add_row_at(block.min_speed);
+  add_interval(-infinity, infinity);
+}
+
+void IslandRows::add_contact(const ContactLink& link) {
+  ContactBlock& block = *link.block;
+  const std::size_t first = rows.size();
   for (int i = 0; i < block.count; ++i) {
     BlockPoint& point = block.points[i];
     const Vec3 offset = block.offset(i), arm_a = block.arm_a + offset, arm_b = block.arm_b + offset;
     const auto along = [&](const Vec3& axis) { return Row<double>{axis, cross(arm_a, axis), cross(arm_b, axis)}; };
     if (block.idle[i]) point.impulse = {};  // any sweep has taken it out of the velocities already
-    add_row(ends, along(block.normal), point.bias.x, &point.impulse.x);
+    add_row(link, along(block.normal), point.bias.x, &point.impulse.x);
     rows.back().bias = &point.bias.x;
     sets.push_back({static_cast<int>(rows.size()) - 1, 1, 0, block.idle[i] ? 0 : infinity, std::nullopt, true,
                     block.idle[i] ? infinity : point.bias.x, block.idle[i] ? infinity : point.gap, block.size});
     if (block.friction == 0 && point.impulse.y == 0 && point.impulse.z == 0) continue;
     sets.push_back({static_cast<int>(rows.size()), 2, 0, 0, block.friction});
-    add_row(ends, along(block.tangent), point.bias.y, &point.impulse.y);
-    add_row(ends, along(cross(block.normal, block.tangent)), point.bias.z, &point.impulse.z);
+    add_row(link, along(block.tangent), point.bias.y, &point.impulse.y);
+    add_row(link, along(cross(block.normal, block.tangent)), point.bias.z, &point.impulse.z);
   }
+  silence_immovable_rows(link, first);
 }
 
-// A response that is round-off beside the rest of its block would be met with a boundless impulse.
-void IslandRows::silence_immovable_rows(std::size_t first) {
+// A response that is round-off beside the rest of its block would be met with a boundless impulse. So would one that
+// all but repeats the joints of a tree, which therefore counts as no less than the whole tree would have if it floated.
+template <class Block>
+void IslandRows::silence_immovable_rows(const Link<Block>& link, std::size_t first) {
   constexpr double round_off = 1e-14;
   const std::span block = std::span(rows).subspan(first);
-  double largest = 0;
+  const double least = std::max(coordinates.mobility_of_tree(link.a), coordinates.mobility_of_tree(link.b));
+  double largest = least;
   for (const ScaledRow& row : block) largest = std::max(largest, row.response * row.unit * row.unit);
   for (ScaledRow& row : block) {
-    if (row.response * row.unit * row.unit <= round_off * largest) row.response = 0;
+    const double response = row.response * row.unit * row.unit;
+    if (response < least) row.response = least / (row.unit * row.unit);
+    if (response <= round_off * largest) row.response = 0;
   }
 }
 
-void IslandRows::read(const Island& island, const Islands& islands, const SolveProblem& problem) {
-  bodies = island.bodies;
+void IslandRows::read(const Island& island, const Islands& islands, const SolveProblem& problem,
+                      bool impulses_applied) {
+  problem_ = &problem;
+  coordinates.read(island, islands, problem);
   rows.clear();
   sets.clear();
-  scalings_.clear();
-  total_mass = 0;
-  for (const int body : bodies) {
-    const InverseMass& inverse = problem.inverse_masses[body];
-    const double inverse_mass = std::max({inverse.linear.x, inverse.linear.y, inverse.linear.z});
-    const double mass = inverse_mass > 0 ? 1 / inverse_mass : 0;
-    scalings_.push_back({std::sqrt(mass) * inverse.linear, cholesky_factor(inverse.angular)});
-    total_mass += mass;
-  }
-  scalings_.emplace_back();
-  for (const JointLink& link : island.joints) {
-    const std::size_t first = rows.size();
-    add_joint(*link.block, ends_of(link, islands, problem.velocities));
-    silence_immovable_rows(first);
-  }
+  for (const JointLink& link : island.joints) add_joint(link);
+  for (const CouplingLink* link : island.couplings) add_coupling(*link);
   joint_rows = rows.size();
-  for (const ContactLink& link : island.contacts) {
-    const std::size_t first = rows.size();
-    add_contact(*link.block, ends_of(link, islands, problem.velocities));
-    silence_immovable_rows(first);
+  for (const ContactLink& link : island.contacts) add_contact(link);
+  added_.resize(rows.size());
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    rows[i].parts = coordinates.row(i);
+    added_[i] = impulses_applied ? -rows[i].impulse : 0;
   }
 }
 
-void IslandRows::write(std::span<const Vec6> z, std::span<Twist> velocities) const {
-  for (std::size_t i = 0; i < bodies.size(); ++i) {
-    velocities[bodies[i]].linear += times_each(scalings_[i].linear, {z[i][0], z[i][1], z[i][2]});
-    velocities[bodies[i]].angular += scalings_[i].angular * Vec3{z[i][3], z[i][4], z[i][5]};
-  }
+void IslandRows::write(std::span<const Vec6> z) {
+  for (std::size_t i = 0; i < rows.size(); ++i) added_[i] += rows[i].impulse;
+  coordinates.write(z, added_);
   for (const ScaledRow& row : rows) *row.home = 0;
   for (const ScaledRow& row : rows) *row.home += row.impulse;
 }

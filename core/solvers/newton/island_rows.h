@@ -2,17 +2,14 @@
 
 #include <optional>
 
-#include "core/math/block_cholesky.h"
-#include "core/solvers/solver.h"
+#include "core/solvers/newton/scaled_coordinates.h"
 
-// An island's constraints as plain rows, in coordinates z where the mass matrix is the identity: a body's velocity
-// changes by S z, with S S^T its inverse mass. Locked axes then need no special care.
+// An island's constraints as plain rows, in its scaled coordinates.
 namespace physim {
 
 struct ScaledRow {
-  Vec6 on_a, on_b;  // J S
-  int a, b;         // places in the island; `bodies.size()` stands for any body that does not move
-  double velocity;  // with the bias
+  std::span<const RowPart> parts;  // J S. The rows of one ImpulseSet have the same nodes, in the same order
+  double velocity;                 // with the bias
   double compliance;
   double response;         // J M^-1 J^T; 0 if the bodies cannot move along the row
   double unit;             // 1, or a length that turns the row's rad/s into m/s
@@ -20,12 +17,15 @@ struct ScaledRow {
   double* home;            // where the block keeps the impulse,
   double* bias = nullptr;  // and the bias of a contact's normal row or of an equality
 
-  // Both with one vector for each place.
+  // Both with one vector for each node.
   void push(double by_impulse, std::span<Vec6> z) const {
-    add_scaled(z[a], by_impulse, on_a);
-    add_scaled(z[b], by_impulse, on_b);
+    for (const RowPart& part : parts) add_scaled(z[part.node], by_impulse, part.entries);
   }
-  double speed_at(std::span<const Vec6> z) const { return dot(on_a, z[a]) + dot(on_b, z[b]); }
+  double speed_at(std::span<const Vec6> z) const {
+    double speed = 0;
+    for (const RowPart& part : parts) speed += dot(part.entries, z[part.node]);
+    return speed;
+  }
 };
 
 // The set in which the impulses of one, two or three neighbouring rows must lie.
@@ -40,37 +40,59 @@ struct ImpulseSet {
 
 class IslandRows {
  public:
-  void read(const Island& island, const Islands& islands, const SolveProblem& problem);
+  // With `impulses_applied`, the velocities include the blocks' impulses already.
+  void read(const Island& island, const Islands& islands, const SolveProblem& problem, bool impulses_applied);
   // Adds S z to the velocities, and gives the blocks the rows' impulses.
-  void write(std::span<const Vec6> z, std::span<Twist> velocities) const;
+  void write(std::span<const Vec6> z);
 
-  std::span<const int> bodies;
+  double response_of(const ImpulseSet& set) const {
+    double response = 0;
+    for (int i = set.first; i < set.first + set.size; ++i) response = std::max(response, rows[i].response);
+    return response;
+  }
+  // What one Gauss-Seidel update would add to a set's impulses, whose rows have these velocities and this response.
+  Vec3 relaxation(const ImpulseSet& set, const Vec3& velocities, double response) const {
+    const ScaledRow* row = &rows[set.first];
+    Vec3 now, wanted;
+    for (int k = 0; k < set.size; ++k) {
+      now[k] = row[k].impulse;
+      wanted[k] = (response * now[k] - velocities[k]) / (response + row[k].compliance);
+    }
+    if (set.size == 1) return {std::clamp(wanted.x, set.lower, set.upper) - now.x, 0, 0};
+    const double radius = set.friction ? *set.friction * row[-1].impulse : set.upper, size = length(wanted);
+    return (size > radius ? radius / size : 1) * wanted - now;
+  }
+
+  ScaledCoordinates coordinates;
   std::vector<ScaledRow> rows;
   std::vector<ImpulseSet> sets;
-  std::size_t joint_rows = 0;  // they come first
-  double total_mass = 0;
+  std::size_t joint_rows = 0;  // they come first, with the couplings'
 
  private:
-  struct Scaling {
-    Vec3 linear;
-    Mat3 angular;
-  };
-  struct Ends {
-    int a, b;
-    const Twist &of_a, &of_b;
-  };
-
   template <class Block>
-  Ends ends_of(const Link<Block>& link, const Islands& islands, std::span<const Twist> velocities) const;
-  void add_row(const Ends& ends, const Row<double>& row, double bias, double* home, double compliance = 0,
+  void add_wrenches(const Link<Block>& link, const Row<double>& row, double weight = 1);
+  template <class Block>
+  void add_row(const Link<Block>& link, const Row<double>& row, double bias, double* home, double compliance = 0,
                double unit = 1);
+  void finish_row(double velocity, double* home, double compliance, double unit);
   void add_interval(double lower, double upper);
-  void add_joint(JointBlock& block, const Ends& ends);
-  void add_drive(JointBlock& block, const Ends& ends, const Row<double>& row, double bias, double unit);
-  void add_contact(ContactBlock& block, const Ends& ends);
-  void silence_immovable_rows(std::size_t first);
+  template <class AddRow>
+  void add_limits(double min_speed, double max_speed, double impulse, const AddRow& add_row_at);
+  double add_coordinate(const JointLink& link, double weight);
+  void add_joint(const JointLink& link);
+  void add_drive(const JointLink& link);
+  void add_coupling(const CouplingLink& link);
+  void add_contact(const ContactLink& link);
+  template <class Block>
+  void silence_immovable_rows(const Link<Block>& link, std::size_t first);
 
-  std::vector<Scaling> scalings_;
+  const SolveProblem* problem_ = nullptr;
+  JointRows emitted_;
+  std::vector<double> added_;  // by row: minus the impulse that the velocities include, and then the change in that
 };
+
+// A tree's limit is left out of the rows for as long as it bears no impulse and is not overrun, since each of its rows
+// costs as much as the way to the root. This says whether one that was left out is overrun by more than `tolerance`.
+bool overruns_idle_limit(const JointLink& link, const SolveProblem& problem, double tolerance);
 
 }  // namespace physim

@@ -1,6 +1,7 @@
 #include "core/solvers/newton/newton.h"
 
 #include "core/math/elementary.h"
+#include "core/solvers/newton/given_impulses.h"
 #include "core/solvers/newton/linkage.h"
 #include "core/solvers/newton/reconciled_island.h"
 #include "core/solvers/newton/row_accuracy.h"
@@ -25,8 +26,8 @@ class Newton : ReconciledIsland {
   SolveStats solve(const Islands& islands, std::size_t index, const SolveProblem& problem, const NewtonOptions& options,
                    const RowAccuracy& accuracy) {
     const Island island = islands[index];
-    if (!analyse(island, islands, options.max_products)) return {0, infinity, false};
-    problem_.read(island, islands, problem);
+    problem_.read(island, islands, problem, options.impulses_applied);
+    if (!analyse(options.max_products)) return {0, infinity, false};
     start(options.impulses_applied);
     double best = complementarity_error();
     const double scale = std::max(problem.speed_scale, best);
@@ -37,23 +38,23 @@ class Newton : ReconciledIsland {
     const int steps = iterate(options, accuracy, scale, starts_afresh, best);
     for (std::size_t i = 0; i < work_.size(); ++i) rows()[i].impulse = work_[i].best;
     for (std::size_t i = 0; i < best_z_.size(); ++i) add_scaled(best_z_[i], 1, warm_z_[i]);
-    problem_.write(best_z_, problem.velocities);
+    problem_.write(best_z_);
     return {steps, best > 0 ? best / scale : 0, best <= std::max(threshold(options, scale), accuracy.disagreement)};
   }
 
  private:
   void start(bool impulses_applied) {
-    const std::size_t places = problem_.bodies.size() + 1;
-    for (std::vector<Vec6>* vector : {&z_, &best_z_, &warm_z_}) vector->assign(places, {});
-    mobility_.assign(places, 0);
+    const std::size_t nodes = problem_.coordinates.nodes();
+    for (std::vector<Vec6>* vector : {&z_, &best_z_, &warm_z_}) vector->assign(nodes, {});
+    mobility_.assign(nodes, 0);
     work_.resize(rows().size());
     largest_impulse_ = 0;
     for (std::size_t i = 0; i < work_.size(); ++i) {
       const ScaledRow& row = rows()[i];
       work_[i].start = work_[i].multiplier = work_[i].best = row.impulse;
       work_[i].factorised_weight.reset();
-      mobility_[row.a] = std::max(mobility_[row.a], dot(row.on_a, row.on_a) * row.unit * row.unit);
-      mobility_[row.b] = std::max(mobility_[row.b], dot(row.on_b, row.on_b) * row.unit * row.unit);
+      for (const RowPart& part : row.parts)
+        mobility_[part.node] = std::max(mobility_[part.node], dot(part.entries, part.entries) * row.unit * row.unit);
       if (!impulses_applied) row.push(row.impulse, warm_z_);
     }
     if (impulses_applied) return;
@@ -228,22 +229,13 @@ class Newton : ReconciledIsland {
     double error = 0;
     for (const ImpulseSet& set : problem_.sets) {
       const ScaledRow* row = &rows()[set.first];
-      const double response = response_of(set);
+      const double response = problem_.response_of(set);
       if (response == 0) continue;
-      Vec3 now, wanted;
-      for (int k = 0; k < set.size; ++k) {
-        now[k] = row[k].impulse;
-        wanted[k] = (response * now[k] - row[k].velocity) / (response + row[k].compliance);
-      }
-      double change = 0;
-      if (set.size == 1) {
-        change = std::abs(std::clamp(wanted.x, set.lower, set.upper) - now.x);
-      } else {
-        const double radius = set.friction ? *set.friction * row[-1].impulse : set.upper, size = length(wanted);
-        change = length((size > radius ? radius / size : 1) * wanted - now);
-      }
-      error = std::max(error, change * response * row->unit);
-      largest_impulse_ = std::max(largest_impulse_, std::abs(now.x) * response * row->unit);
+      Vec3 velocities;
+      for (int k = 0; k < set.size; ++k) velocities[k] = row[k].velocity;
+      const Vec3 change = problem_.relaxation(set, velocities, response);
+      error = std::max(error, (set.size == 1 ? std::abs(change.x) : length(change)) * response * row->unit);
+      largest_impulse_ = std::max(largest_impulse_, std::abs(row->impulse) * response * row->unit);
     }
     return error;
   }
@@ -255,39 +247,30 @@ class Newton : ReconciledIsland {
   double largest_impulse_ = 0;  // as a velocity
 };
 
-// A given impulse is no unknown, so it goes straight into the velocities.
-void apply_given_impulses(const JointLink& link, const SolveProblem& problem) {
-  JointBlock& block = *link.block;
-  const int last = block.counts.equalities();
-  const bool spring_is_given = block.counts.driven && block.drive.spring_stiffness == 0;
-  if (spring_is_given) block.impulses.drive.spring = block.drive.spring_given;
-  if (!block.rows_are_given && !(spring_is_given && block.drive.spring_given != 0)) return;
-  JointRows rows;
-  emit_rows(block, rows);
-  const auto apply = [&](const Row<double>& row, double impulse) {
-    const auto push = [&](int body, const Vec3& angular, double sign) {
-      const InverseMass& inverse = problem.inverse_masses[body];
-      Twist& velocity = problem.velocities[body];
-      velocity = velocity + (sign * impulse) * Twist{times_each(inverse.linear, row.linear), inverse.angular * angular};
-    };
-    if (link.moves_a) push(link.a, row.angular_a, -1);
-    if (link.moves_b) push(link.b, row.angular_b, 1);
-  };
-  for (int i = 0; block.rows_are_given && i < last; ++i) apply(rows[i], block.impulses.equality[i] = block.given[i]);
-  if (spring_is_given) apply(rows[last], block.drive.spring_given);
+SolveStats take_newton_steps(const Islands& islands, std::size_t island, const SolveProblem& problem,
+                             const NewtonOptions& options, const RowAccuracy& accuracy) {
+  thread_local Newton newton;
+  return newton.solve(islands, island, problem, options, accuracy);
 }
 
 }  // namespace
 
+SolveStats solve_rows_by_newton(const Islands& islands, std::size_t island, const SolveProblem& problem,
+                                const NewtonOptions& options) {
+  return take_newton_steps(islands, island, problem, options, RowAccuracy(islands[island], problem));
+}
+
 SolveStats solve_by_newton(const Islands& islands, std::size_t island, const SolveProblem& problem,
                            const NewtonOptions& options) {
   if (!options.impulses_applied) {
-    for (const JointLink& link : islands[island].joints) apply_given_impulses(link, problem);
+    const auto push = [&](int body, double impulse, const Wrench& unit) {
+      push_body(problem.inverse_masses[body], impulse, unit, problem.velocities[body]);
+    };
+    for (const JointLink& link : islands[island].joints) apply_given_impulses(link, push);
   }
   const RowAccuracy accuracy(islands[island], problem);
   if (solve_linkage(islands, islands[island], problem, options, accuracy)) return {1};
-  thread_local Newton newton;
-  return newton.solve(islands, island, problem, options, accuracy);
+  return take_newton_steps(islands, island, problem, options, accuracy);
 }
 
 }  // namespace physim

@@ -14,8 +14,12 @@ struct NewtonOptions {
   std::size_t max_products = std::numeric_limits<std::size_t>::max();  // per factorisation; a costlier island is left
 };
 
-// Solves one island. If it does not converge, it keeps the best that it found. Safe to call from many threads.
+// Solves one island of free bodies. If it does not converge, it keeps the best that it found. Safe to call from many
+// threads.
 SolveStats solve_by_newton(const Islands& islands, std::size_t island, const SolveProblem& problem,
                            const NewtonOptions& options);
+// The same for an island that may have trees and couplings. Its given impulses must be in the velocities already.
+SolveStats solve_rows_by_newton(const Islands& islands, std::size_t island, const SolveProblem& problem,
+                                const NewtonOptions& options);
 
 }  // namespace physim

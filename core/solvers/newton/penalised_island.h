@@ -29,26 +29,23 @@ class PenalisedIsland {
 
   std::vector<ScaledRow>& rows() { return problem_.rows; }
 
-  bool analyse(const Island& island, const Islands& islands, std::size_t max_products) {
+  bool analyse(std::size_t max_products) {
     edges_.clear();
-    const auto add = [&](const auto& link) {
-      if (link.moves_a && link.moves_b) edges_.emplace_back(islands.place_of(link.a), islands.place_of(link.b));
-    };
-    for (const JointLink& link : island.joints) add(link);
-    for (const ContactLink& link : island.contacts) add(link);
-    return matrix_.analyse(static_cast<int>(island.bodies.size()), edges_, max_products);
-  }
-
-  double response_of(const ImpulseSet& set) {
-    double response = 0;
-    for (int i = set.first; i < set.first + set.size; ++i) response = std::max(response, rows()[i].response);
-    return response;
+    std::span<const RowPart> last;
+    for (const ScaledRow& row : rows()) {
+      if (std::ranges::equal(row.parts, std::exchange(last, row.parts), {}, &RowPart::node, &RowPart::node)) continue;
+      for (std::size_t i = 0; i < last.size(); ++i) {
+        for (std::size_t j = i + 1; j < last.size(); ++j) edges_.emplace_back(last[i].node, last[j].node);
+      }
+    }
+    return matrix_.analyse(problem_.coordinates.nodes(), edges_, max_products);
   }
 
   // Any row may have to carry the whole island.
   double penalty_of(const ImpulseSet& set, double ratio) {
     constexpr double most_condition = 1e12;  // of the Hessian: what a double can still factorise
-    const double unit = rows()[set.first].unit, response = response_of(set), island = problem_.total_mass * unit * unit;
+    const double unit = rows()[set.first].unit, response = problem_.response_of(set);
+    const double island = problem_.coordinates.total_mass() * unit * unit;
     return response > 0 ? std::min(ratio * std::max(1 / response, island), most_condition / response) : 0;
   }
 
@@ -103,19 +100,18 @@ class PenalisedIsland {
     return std::sqrt(squared);
   }
 
-  void add_to_hessian(int a, int b, const Vec6& on_a, const Vec6& on_b, double weight) {
+  void add_to_hessian(std::span<const RowPart> parts, double weight) {
     const auto add_outer = [weight](Mat6& block, const Vec6& left, Vec6 right) {
 #pragma GCC unroll 6
       for (int i = 0; i < 6; ++i) add_scaled(block[i], weight * left[i], right);
     };
-    const int unmoved = static_cast<int>(problem_.bodies.size());
-    if (a != unmoved) add_outer(matrix_.diagonal(a), on_a, on_a);
-    if (b != unmoved) add_outer(matrix_.diagonal(b), on_b, on_b);
-    if (a == unmoved || b == unmoved) return;
-    if (matrix_.comes_first(a, b)) {
-      add_outer(matrix_.off_diagonal(a, b), on_a, on_b);
-    } else {
-      add_outer(matrix_.off_diagonal(b, a), on_b, on_a);
+    for (std::size_t i = 0; i < parts.size(); ++i) {
+      add_outer(matrix_.diagonal(parts[i].node), parts[i].entries, parts[i].entries);
+      for (std::size_t j = i + 1; j < parts.size(); ++j) {
+        const bool in_order = matrix_.comes_first(parts[i].node, parts[j].node);
+        const RowPart &first = parts[in_order ? i : j], &second = parts[in_order ? j : i];
+        add_outer(matrix_.off_diagonal(first.node, second.node), first.entries, second.entries);
+      }
     }
   }
 
@@ -126,12 +122,12 @@ class PenalisedIsland {
     const Vec3 first = set.size == 2 ? Vec3{-outward.y, outward.x, 0} : perpendicular(outward);
     for (int turn = 1; turn < set.size; ++turn) {
       const Vec3 direction = turn == 1 ? first : cross(outward, first);
-      Vec6 on_a{}, on_b{};
-      for (int k = 0; k < set.size; ++k) {
-        add_scaled(on_a, direction[k], row[k].on_a);
-        add_scaled(on_b, direction[k], row[k].on_b);
+      turned_.clear();
+      for (std::size_t i = 0; i < row->parts.size(); ++i) {
+        RowPart& sum = turned_.emplace_back(RowPart{{}, row->parts[i].node});
+        for (int k = 0; k < set.size; ++k) add_scaled(sum.entries, direction[k], row[k].parts[i].entries);
       }
-      add_to_hessian(row->a, row->b, on_a, on_b, work_[set.first].weight);
+      add_to_hessian(turned_, work_[set.first].weight);
     }
   }
 
@@ -147,7 +143,7 @@ class PenalisedIsland {
         continue;
       }
       for (const ScaledRow& row : std::span(rows()).subspan(set.first, set.size)) {
-        add_to_hessian(row.a, row.b, row.on_a, row.on_b, work.weight);
+        add_to_hessian(row.parts, work.weight);
       }
     }
     matrix_.factorise();
@@ -195,13 +191,14 @@ class PenalisedIsland {
 
   IslandRows problem_;
   std::vector<RowWork> work_;
-  std::vector<Vec6> z_;           // by place, with a last one that stays zero
-  std::vector<double> mobility_;  // by place: its largest response along any row
+  std::vector<Vec6> z_;           // by node
+  std::vector<double> mobility_;  // by node: its largest response along any row
   BlockCholesky matrix_;
 
  private:
   std::vector<BlockCholesky::Edge> edges_;
   std::vector<Vec6> gradient_, direction_;
+  std::vector<RowPart> turned_;
 };
 
 }  // namespace physim

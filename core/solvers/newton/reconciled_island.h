@@ -76,7 +76,7 @@ class ReconciledIsland : protected PenalisedIsland {
     matrix_.set_to_identity();
     for (std::size_t i = 0; i < weights_.size(); ++i) {
       const ScaledRow& row = rows()[i];
-      if (weights_[i] > 0) add_to_hessian(row.a, row.b, row.on_a, row.on_b, weights_[i]);
+      if (weights_[i] > 0) add_to_hessian(row.parts, weights_[i]);
     }
     matrix_.factorise();
     for (RowWork& work : work_) work.factorised_weight.reset();
@@ -126,7 +126,7 @@ class ReconciledIsland : protected PenalisedIsland {
   static constexpr int passes = 4;  // each leaves of its error one part in the penalty ratio
 
   std::vector<double> weights_, touching_weights_, by_row_;
-  std::vector<Vec6> motion_, wrenches_;  // by place
+  std::vector<Vec6> motion_, wrenches_;  // by node
   double largest_error_ = 0;             // m/s
 };
 

@@ -108,8 +108,9 @@ TypeRef body_type() {
           {"type", word({"dynamic", "static", "kinematic"}), "dynamic",
            "Moved by forces, at rest, or moving as its velocities say"},
           {"shape", shape_type(), "", "Without one, the body collides with nothing"},
-          {"mass", number(positive), "(from the density)",
-           "kg; it scales a compound's parts alike. A dynamic body without a shape needs it", "density"},
+          {"mass", number(not_negative), "(from the density)",
+           "kg; it scales a compound's parts alike. A dynamic body without a shape needs it. 0 makes a massless link",
+           "density"},
           {"density", number(positive), "1000", "kg/m³", "mass"},
           {"inertia", either({vector3(not_negative), tuple(vector3(), 3)}), "(from the shape)",
            "Three principal values or a matrix, about the centre of mass in the body's frame (kg m²). With neither "

@@ -21,24 +21,38 @@ std::vector<Key> shared_keys() {
 // A hinge and a slider differ only in their units.
 std::vector<Key> axis_keys() {
   static const TypeRef motor =
-      map({{"velocity", number_over_time(), required, "The rate to hold (rad/s or m/s)", "position"},
-           {"position", number_over_time(), required, "The coordinate to hold (rad or m)", "velocity"},
+      map({{"velocity", number_over_time(), required, "The rate to hold (rad/s or m/s)", "position force"},
+           {"position", number_over_time(), required, "The coordinate to hold (rad or m)", "velocity force"},
+           {"force", number_over_time(), required, "The torque or force to give (N m or N)", "velocity position"},
            {"max_force", number(not_negative), "(no limit)", "N m on a hinge, N on a slider"}},
           "Motor");
   static const TypeRef spring = map({{"stiffness", number(not_negative), "0", "N m/rad or N/m"},
                                      {"damping", number(not_negative), "0", "N m s/rad or N s/m"},
                                      {"rest", number(), "0", "The coordinate at which it has no force"}},
                                     "Joint spring");
-  return {{"axis", vector3(), required, "In world coordinates at t = 0"},
-          {"limits", tuple(number(), 2), "", "`[lo, hi]` of the coordinate, which is 0 at the start (rad or m)"},
-          {"motor", motor, "", "Drives the coordinate"},
-          {"spring", spring, "", "Acts along the coordinate"}};
+  static const TypeRef start =
+      map({{"position", number(), "(as drawn, or as loops and couplings need)", "The coordinate at t = 0 (rad or m)"},
+           {"velocity", number(), "(from the bodies, or as loops and couplings need)", "Its rate (rad/s or m/s)"}},
+          "Joint start");
+  return {
+      {"axis", vector3(), required, "In world coordinates at t = 0"},
+      {"limits", tuple(number(), 2), "", "`[lo, hi]` of the coordinate (rad or m)"},
+      {"motor", motor, "", "Drives the coordinate"},
+      {"spring", spring, "", "Acts along the coordinate"},
+      {"reference", number(), "(0)", "The coordinate in the pose that the file draws (rad or m)"},
+      {"start", start, "", "Moves the side further from the world, with all that hangs on it"},
+      {"friction", number(not_negative), "(0)", "Dry friction on the coordinate, which sticks (N m or N)"},
+      {"armature", number(not_negative), "(0)", "Inertia on the coordinate alone, as of a geared rotor (kg m² or kg)"}};
 }
 
 MotorSpec read_motor(const Value& motor) {
-  const bool holds_position = motor.has("position");
-  return {holds_position, motor[holds_position ? "position" : "velocity"].over_time(),
-          motor["max_force"].optional_number().value_or(infinity)};
+  const bool holds_position = motor.has("position"), gives_force = motor.has("force");
+  return {holds_position,
+          motor[holds_position ? "position"
+                : gives_force  ? "force"
+                               : "velocity"]
+              .over_time(),
+          motor["max_force"].optional_number().value_or(infinity), gives_force};
 }
 
 JointSpringSpec read_spring(const Value& spring) {
@@ -61,7 +75,10 @@ void read_ends(const Value& joint, JointSpec& spec) {
 TypeRef joint_type() {
   // In the order of JointType.
   return variant("Joint", shared_keys(),
-                 {{"ball", "Shares a point, and turns freely", {}},
+                 {{"ball",
+                   "Shares a point, and turns freely",
+                   {{"axis", vector3(), "", "Of its `cone`, in world coordinates at t = 0"},
+                    {"cone", number(positive), "", "The most by which b's copy of the axis may lean from a's (rad)"}}},
                   {"fixed", "Allows no relative motion", {}},
                   {"hinge", "Turns about one axis; its coordinate is the angle, which never wraps", axis_keys()},
                   {"slider", "Moves along one axis; its coordinate is the travel", axis_keys()},
@@ -95,6 +112,14 @@ JointSpec read_joint(const Value& joint) {
   if (joint.has("length")) spec.length = joint["length"].number();
   if (joint.has("position")) spec.position = joint["position"].vector_over_time();
   if (joint.has("max_force")) spec.max_force = joint["max_force"].number();
+  if (joint.has("reference")) spec.reference = joint["reference"].number();
+  if (joint.has("start"))
+    spec.start = {joint["start"]["position"].optional_number(), joint["start"]["velocity"].optional_number()};
+  if (joint.has("friction")) spec.friction = joint["friction"].number();
+  if (joint.has("armature")) spec.armature = joint["armature"].number();
+  if (joint.has("cone")) spec.cone = joint["cone"].number();
+  if (spec.type == JointType::ball && joint.has("cone") != joint.has("axis"))
+    joint[joint.has("cone") ? "cone" : "axis"].fail("a ball joint's 'cone' and 'axis' go together");
   return spec;
 }
 

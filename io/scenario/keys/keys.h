@@ -82,6 +82,10 @@ void read_bodies(const Value& root, Scene& scene);
 TypeRef joint_type();
 JointSpec read_joint(const Value& joint);
 
+// couplings.cpp
+TypeRef coupling_type();
+CouplingSpec read_coupling(const Value& coupling, const Names& joints);
+
 // forces.cpp
 using ForceElementSpec = decltype(ForceSpec::element);
 struct ForceType {

@@ -42,6 +42,9 @@ const TypeRef& scenario_type() {
            "duration"},
           {"integrator", integrator_type(), "{}", "How motion is advanced"},
           {"solver", solver_type(), "{}", "How joints and contacts are solved"},
+          {"coordinates", word({"bodies", "joints"}),
+           "(`bodies`, unless an armature or a massless link needs `joints`)",
+           "What is integrated: each body's motion, or the coordinates of each tree of joints"},
           {"gravity", vector3(), "[0, -9.81, 0]", "m/s²"},
           {"planar", flag(), "false", "Keeps every body in its z plane, turning about z alone"},
           {"collision", collision_type(), "{}", "How contacts are found"},
@@ -53,6 +56,8 @@ const TypeRef& scenario_type() {
            "Values for two materials in contact, in place of their mixture"},
           {"bodies", named_list("body", body_type()), required, "The bodies"},
           {"joints", named_list("joint", joint_type()), "", "The joints"},
+          {"couplings", named_list("coupling", coupling_type()), "",
+           "Gears, racks, screws and differentials between joints"},
           {"forces", named_list("force", force_type()), "", "Forces besides gravity"},
           {"vehicles", named_list("vehicle", vehicle_type()), "", "Cars on ray-cast wheels"},
           {"stop_when", observed(), "", "Ends the run at the instant when it becomes true"},
@@ -77,9 +82,13 @@ Scenario read_scenario(const Value& root, const std::string& default_name) {
   read_bodies(root, scene);
 
   scene.joints.reserve(root["joints"].item_count());
-  root["joints"].for_each_item([&](const Value& joint, const std::string& name) {
+  const Names joints = root["joints"].for_each_item([&](const Value& joint, const std::string& name) {
     scene.joints.push_back(read_joint(joint));
     scene.joints.back().name = name;
+  });
+  root["couplings"].for_each_item([&](const Value& coupling, const std::string& name) {
+    scene.couplings.push_back(read_coupling(coupling, joints));
+    scene.couplings.back().name = name;
   });
   root["forces"].for_each_item([&](const Value& force, const std::string& name) {
     scene.forces.push_back({name, read_force(force)});

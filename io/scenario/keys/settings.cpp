@@ -174,6 +174,7 @@ void read_settings(const Value& root, Scene& scene) {
   scene.planar = root["planar"].flag();
   scene.integrator = read_integrator(root["integrator"]);
   scene.solver = read_solver(root, scene.integrator.type);
+  if (const Value coordinates = root["coordinates"]) scene.coordinates = static_cast<Coordinates>(coordinates.word());
   scene.collision = read_collision(root["collision"], scene);
   scene.sleep = read_sleep(root["sleep"]);
   scene.air = read_air(root["air"]);

@@ -95,7 +95,9 @@ Node Editor::in_map(const Node& node, const Type& type, std::string_view path) c
   Node start = old;
   if (&old != given) start.origin = value.origin;
   Node edited = yaml::with_key(node, step, apply(start, *key->type, rest), arena);
-  if (!key->excludes.empty() && !value.is_empty()) edited = yaml::with_key(edited, key->excludes, {}, arena);
+  for (const std::string_view rival : key->rivals()) {
+    if (!value.is_empty()) edited = yaml::with_key(edited, rival, {}, arena);
+  }
   return type.kind == Kind::variant && step == "type" ? without_foreign_keys(edited, type) : edited;
 }
 

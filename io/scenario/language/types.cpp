@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "io/scenario/language/formula.h"
 #include "io/scenario/limits.h"
@@ -104,6 +105,16 @@ TypeRef tuple(TypeRef item, std::size_t size) {
 
 TypeRef named_list(std::string_view noun, TypeRef item) {
   return shared({.kind = Kind::list, .item = std::move(item), .most = limits::items, .noun = noun});
+}
+
+std::vector<std::string_view> Key::rivals() const {
+  std::vector<std::string_view> names;
+  for (const auto word : std::views::split(excludes, ' ')) names.emplace_back(word.begin(), word.end());
+  return names;
+}
+
+TypeRef dictionary_by_name(TypeRef item) {
+  return shared({.kind = Kind::dictionary, .item = std::move(item), .extensible = true, .keys_are_names = true});
 }
 
 TypeRef dictionary(TypeRef item, bool extensible) {

@@ -22,8 +22,11 @@ struct Key {
   // The default, as YAML: a scalar, a flat list or {}. Or `required`; or "<other>" for the value of another key; or,
   // for a key that may stay absent, "" or a remark in brackets such as "(from the shape)".
   std::string_view fallback;
-  std::string_view summary;   // for the reference, with units
-  std::string_view excludes;  // a key that may not stand beside it, and that it replaces in an override
+  std::string_view summary;  // for the reference, with units
+  std::string_view
+      excludes;  // the keys, joined by spaces, that may not stand beside it, and that it replaces in an override
+
+  std::vector<std::string_view> rivals() const;  // those
 };
 
 struct Range {
@@ -65,6 +68,7 @@ struct Type {
   std::size_t least = 0, most = 0;       // list: how many items
   std::string_view noun;                 // list: an item, as in the default name "body_0"; empty if items have no names
   bool extensible = false;               // dictionary: an override may add an entry
+  bool keys_are_names = false;           // dictionary: they may hold {expressions}
   std::vector<TypeRef> options;          // either; variant, as maps with all their keys
   const TypeRef& (*target)() = nullptr;  // link
 
@@ -101,6 +105,7 @@ TypeRef tuple(TypeRef item, std::size_t size);
 // Of maps that have item_keys().
 TypeRef named_list(std::string_view noun, TypeRef item);
 TypeRef dictionary(TypeRef item, bool extensible);
+TypeRef dictionary_by_name(TypeRef item);
 // With a title it has a section of its own in the reference; without, it is listed under the key that holds it.
 TypeRef map(std::vector<Key> keys, std::string_view title = {});
 TypeRef method(std::vector<Key> keys, std::string_view title);  // a map for which a word is short for {type: word}

@@ -46,11 +46,21 @@ Value Value::operator[](std::string_view name) const {
   if (given && !(given->is_empty() && may_be_blank(*key))) return {given, *key->type, *scope_, branch(draws_, name)};
   if (key->fallback.starts_with('<')) return (*this)[key->fallback.substr(1, key->fallback.size() - 2)];
   const Node& fallback = type_->defaults[key - type_->keys.data()];
-  const bool absent = fallback.is_empty() || (!key->excludes.empty() && has(key->excludes));
+  const bool absent = fallback.is_empty() || has_rival_of(*key);
   return {absent ? nullptr : &fallback, *key->type, *scope_, 0};
 }
 
 bool Value::has(std::string_view key) const { return node_ && node_->find(key); }
+
+bool Value::has_rival_of(const Key& key) const {
+  return !key.excludes.empty() &&
+         std::ranges::any_of(key.rivals(), [this](std::string_view rival) { return has(rival); });
+}
+
+Value Value::name_at(std::size_t index) const {
+  static const TypeRef type = language::name();
+  return {&node_->key(index), *type, *scope_, draws_};
+}
 
 Value Value::at(std::size_t index) const {
   if (node_->is_map()) return {&node_->value(index), *type_->item, *scope_, branch(draws_, key(index))};

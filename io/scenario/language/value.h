@@ -39,6 +39,8 @@ class Value {
   Value at(std::size_t index) const;
   std::string_view key(std::size_t index) const { return node_->key(index).text(); }
 
+  Value name_at(std::size_t index) const;  // that key, as a name
+
   // Of a list of maps: each item with `repeat` expanded, and its name if the list has names. Returns their indices.
   Names for_each_item(const std::function<void(const Value& item, const std::string& name)>& read) const;
   std::size_t item_count() const;
@@ -72,6 +74,7 @@ class Value {
   std::vector<std::string_view> other_words() const;
 
  private:
+  bool has_rival_of(const Key& key) const;
   void check_form();
   void choose_variant();
   void check_keys() const;

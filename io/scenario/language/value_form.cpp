@@ -1,5 +1,5 @@
 // How a value's form and keys are checked against its type, and what is said when they do not fit.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -105,17 +105,18 @@ void Value::check_keys() const {
   for (std::size_t i = 0; node_->is_map() && i < size(); ++i) {
     const Key* described = type_->find(key(i));
     if (!described) fail_unknown_key(node_->key(i));
-    const Node* rival = described->excludes.empty() ? nullptr : node_->find(described->excludes);
-    if (rival && rival < &node_->key(i)) {
-      scope_->fail(node_->key(i), fmt::format("give '{}' or '{}', not both", described->excludes, key(i)));
+    if (described->excludes.empty()) continue;
+    for (const std::string_view name : described->rivals()) {
+      if (const Node* rival = node_->find(name); rival && rival < &node_->key(i))
+        scope_->fail(node_->key(i), fmt::format("give '{}' or '{}', not both", name, key(i)));
     }
   }
   for (const Key& described : type_->keys) {
     if (described.fallback != required || has(described.name) || (node_->is_scalar() && described.name == "type"))
       continue;
     if (described.excludes.empty()) fail(fmt::format("the key '{}' is missing", described.name));
-    if (!has(described.excludes))
-      fail(fmt::format("the key '{}' or '{}' is missing", described.name, described.excludes));
+    if (!has_rival_of(described))
+      fail(fmt::format("the key '{}' or '{}' is missing", described.name, fmt::join(described.rivals(), "' or '")));
   }
 }
 

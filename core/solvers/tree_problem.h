@@ -1,0 +1,33 @@
+#pragma once
+
+#include "core/trees/articulated_inertia.h"
+
+namespace physim {
+
+// Scratch for solving on trees. Each tree uses only its own entries.
+struct TreeWork {
+  TreeWork(const Forest& forest, std::size_t bodies)
+      : inertia(forest), z(forest.axes.size()), stiffnesses(z), surplus(forest.empty() ? 0 : bodies) {}
+
+  ArticulatedInertia inertia;
+  std::vector<double> z, stiffnesses;  // by speed; the latter are of the implicit springs
+  std::vector<Wrench> surplus;         // by body: the impulses on a link, less the momentum that it has gained
+};
+
+// The part of a solve that is in joint coordinates. The speeds change together with the links' velocities.
+struct TreeProblem {
+  const Forest& forest;
+  const Poses& poses;
+  std::span<double> speeds;
+  TreeWork& work;
+  std::span<const Wrench> impulses;  // by body: on the links, and not yet in the velocities. It may be empty
+
+  // Adds the change that the tree's entries of `work.z` stand for.
+  void apply(const Tree& tree, std::span<Twist> velocities) const {
+    work.inertia.apply(tree, poses, work.z, speeds, velocities);
+    for (const int i : tree.links.all())
+      work.surplus[forest.links[i].body].add(-1, work.inertia.momentum_of(i, work.inertia.change_of(i)));
+  }
+};
+
+}  // namespace physim
