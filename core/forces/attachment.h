@@ -29,6 +29,11 @@ struct Attachment {
     output.wrenches[body].add_at(point.arm, force_W);
     if (kinematic) output.power[WorkSource::kinematic] -= dot(force_W, point.velocity);
   }
+  // The same for a torque.
+  void twist(const ForceInput& input, const Vec3& torque_W, ForceOutput& output) const {
+    output.wrenches[body].torque += torque_W;
+    if (kinematic) output.power[WorkSource::kinematic] -= dot(torque_W, input.bodies[body].angular_velocity);
+  }
 };
 
 // By default the centre of mass.

@@ -53,6 +53,16 @@ int require_dynamic(const ForceSetup& setup, int body, const std::string& key, c
                                     spec.type == BodyType::fixed ? "static" : "kinematic"));
 }
 
+void require_two_ends(const ForceSetup& setup, int a, int b, const std::string& what) {
+  if (a == b) {
+    const std::string name = a == world ? "world" : setup.specs[a].name;
+    throw SceneError("bodies", what + " cannot join '" + name + "' to itself");
+  }
+  if (!is_dynamic(setup, a) && !is_dynamic(setup, b)) {
+    throw SceneError("bodies", what + " needs a dynamic body at one end at least");
+  }
+}
+
 std::vector<int> distinct_bodies(const ForceSetup& setup, const BodyList& bodies) {
   std::vector<int> found;
   if (!bodies) {

@@ -24,6 +24,8 @@ Heading require_heading(const Vec3& forward, const Vec3& up);
 bool is_dynamic(const ForceSetup& setup, int body);
 // `what` names the thing that needs it, as in "a wing".
 int require_dynamic(const ForceSetup& setup, int body, const std::string& key, const std::string& what);
+// Two different bodies, of which one at least is dynamic. The path is "bodies".
+void require_two_ends(const ForceSetup& setup, int a, int b, const std::string& what);
 
 // The listed bodies, none of them twice and none the world; without a list, all dynamic ones.
 std::vector<int> distinct_bodies(const ForceSetup& setup, const BodyList& bodies);

@@ -7,6 +7,7 @@
 #include <variant>
 #include <vector>
 
+#include "core/math/quat.h"
 #include "core/math/time_function.h"
 
 namespace physim {
@@ -30,6 +31,17 @@ struct SpringSpec {
   std::optional<Vec3> anchor_a, anchor_b;  // in world coordinates at t = 0; by default the bodies' origins
   double stiffness = 0, damping = 0;
   std::optional<double> length;
+
+  std::unique_ptr<ForceElement> make(const ForceSetup& setup) const;
+};
+
+// The four coefficients are along, or about, the bushing's own axes, which turn with a.
+struct BushingSpec {
+  int a = 0, b = 0;
+  std::optional<Vec3> anchor;               // in world coordinates at t = 0; by default b's origin
+  Quat orientation;                         // of its axes in the world at t = 0
+  Vec3 stiffness, damping;                  // N/m and N s/m
+  Vec3 angular_stiffness, angular_damping;  // N m/rad and N m s/rad
 
   std::unique_ptr<ForceElement> make(const ForceSetup& setup) const;
 };
@@ -94,7 +106,8 @@ struct WingSpec {
 struct ForceSpec {
   std::string name;
   // The list of forces.
-  std::variant<SpringSpec, AppliedSpec, DampingSpec, GravitationSpec, DragSpec, MagnusSpec, WingSpec> element;
+  std::variant<SpringSpec, AppliedSpec, DampingSpec, GravitationSpec, DragSpec, MagnusSpec, WingSpec, BushingSpec>
+      element;
 };
 
 }  // namespace physim

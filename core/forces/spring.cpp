@@ -1,7 +1,6 @@
 #include "core/forces/attachment.h"
 #include "core/forces/checks.h"
 #include "core/forces/force_element.h"
-#include "core/math/errors.h"
 
 namespace physim {
 namespace {
@@ -54,13 +53,7 @@ class Spring final : public ForceElement {
 }  // namespace
 
 std::unique_ptr<ForceElement> SpringSpec::make(const ForceSetup& setup) const {
-  if (a == b) {
-    const std::string name = a == world ? "world" : setup.specs[a].name;
-    throw SceneError("bodies", "a spring cannot join '" + name + "' to itself");
-  }
-  if (!is_dynamic(setup, a) && !is_dynamic(setup, b)) {
-    throw SceneError("bodies", "a spring needs a dynamic body at one end at least");
-  }
+  require_two_ends(setup, a, b, "a spring");
   return std::make_unique<Spring>(*this, setup);
 }
 

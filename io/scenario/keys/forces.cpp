@@ -28,6 +28,37 @@ ForceType spring_force() {
       }};
 }
 
+ForceType bushing_force() {
+  const TypeRef by_axis = either({number(not_negative), vector3(not_negative)});
+  return {{"bushing",
+           "A linear mount between two bodies, with springs and dampers along and about three axes that turn with a",
+           {{"bodies", tuple(name(), 2), required, "`[a, b]`; `world` is the fixed frame"},
+            {"anchor", vector3(), "(b's origin)", "Its centre, in world coordinates at t = 0 (m)"},
+            {"orientation", orientation_type(), "[1, 0, 0, 0]", "Of its axes, in the world at t = 0"},
+            {"stiffness", by_axis, "0", "Along all its axes, or along each (N/m)"},
+            {"damping", by_axis, "0", "Along all its axes, or along each (N s/m)"},
+            {"angular_stiffness", by_axis, "0", "About all its axes, or about each (N m/rad)"},
+            {"angular_damping", by_axis, "0", "About all its axes, or about each (N m s/rad)"}}},
+          [](const Value& force) -> ForceElementSpec {
+            const auto on_each_axis = [&](const char* key) {
+              const Value value = force[key];
+              return value.is_list() ? value.vector() : value.number() * Vec3{1, 1, 1};
+            };
+            if (!force.has("stiffness") && !force.has("damping") && !force.has("angular_stiffness") &&
+                !force.has("angular_damping"))
+              force.fail("the key 'stiffness', 'damping', 'angular_stiffness' or 'angular_damping' is missing");
+            const Value bodies = force["bodies"];
+            return BushingSpec{.a = bodies.at(0).body_or_world(),
+                               .b = bodies.at(1).body_or_world(),
+                               .anchor = force["anchor"].optional_vector(),
+                               .orientation = read_orientation(force["orientation"]),
+                               .stiffness = on_each_axis("stiffness"),
+                               .damping = on_each_axis("damping"),
+                               .angular_stiffness = on_each_axis("angular_stiffness"),
+                               .angular_damping = on_each_axis("angular_damping")};
+          }};
+}
+
 ForceType applied_force() {
   return {{"applied",
            "A force and a torque on one body, as functions of time",
@@ -58,7 +89,7 @@ ForceType damping_force() {
 
 const std::vector<ForceType>& force_types() {
   static const std::vector<ForceType> types{spring_force(), applied_force(), damping_force(), gravitation_force(),
-                                            drag_force(),   magnus_force(),  wing_force()};
+                                            drag_force(),   magnus_force(),  wing_force(),    bushing_force()};
   return types;
 }
 
