@@ -1,8 +1,10 @@
 #include "core/contacts/contact.h"
 
+#include <cassert>
 #include <type_traits>
 
 #include "core/math/dual.h"
+#include "core/narrowphase/common_normal.h"
 
 namespace physim {
 namespace {
@@ -68,6 +70,53 @@ PHYSIM_INLINE Vector3<T> reach_towards(const Feature& feature, const Kinematics&
   return T{feature.radius} * direction;
 }
 
+// A feature's core as an ellipsoid, in world axes. That of a rim is a disc, and that of any other feature has no size.
+template <class T>
+SemiAxes<T> carried_core(const Feature& feature, const Ellipsoid* ellipsoid, const Kinematics& body) {
+  if (feature.kind != FeatureKind::ellipsoid && feature.kind != FeatureKind::rim) return {};
+  assert(feature.kind == FeatureKind::rim || ellipsoid != nullptr);
+  const Ellipsoid own = feature.kind == FeatureKind::rim ? disc_about(feature.axis, feature.radius) : *ellipsoid;
+  return {carried<T>(body, own.x), carried<T>(body, own.y), carried<T>(body, own.z)};
+}
+
+Ellipsoid values_of(const SemiAxes<Dual>& core) { return {value_of(core.x), value_of(core.y), value_of(core.z)}; }
+
+Vec3 smooth_normal(const Ellipsoid& a, const Ellipsoid& b, const Vec3& offset, const Vec3& line, const Vec3& start) {
+  return SmoothCores{a, b, offset, line}.common_normal(start);
+}
+
+// The normal stays square to the line, and turns as much more as keeps the nearest points opposite each other.
+Vector3<Dual> smooth_normal(const SemiAxes<Dual>& a, const SemiAxes<Dual>& b, const Vector3<Dual>& offset,
+                            const Vector3<Dual>& line, const Vec3& start) {
+  const SmoothCores cores{values_of(a), values_of(b), value_of(offset), value_of(line)};
+  const Vec3 normal = cores.common_normal(start), tilting = -dot(normal, rate_of(line)) * cores.line;
+  const Vector3<Dual> tilted = changing(normal, tilting);
+  const Vector3<Dual> span = without_part_along(offset - a.farthest(tilted) - b.farthest(tilted), line);
+  return changing(normal, tilting + cores.turn_for(normal, rate_of(span)));
+}
+
+// An ellipsoid touches at one point, which runs over its surface to where the normals agree.
+template <class T>
+[[gnu::noinline]] void find_ellipsoid_shape(const Contact& contact, const Kinematics& a, const Kinematics& b,
+                                            const Vector3<T>& between, ContactShape<T>& shape) {
+  using enum FeatureKind;
+  const Vector3<T> core_a = carried<T>(a, contact.cores[0].a), core_b = between + carried<T>(b, contact.cores[0].b);
+  const SemiAxes<T> of_a = carried_core<T>(contact.on_a, contact.ellipsoid_a, a),
+                    of_b = carried_core<T>(contact.on_b, contact.ellipsoid_b, b);
+  const bool on_b = contact.points_lie_on_b();
+  const Feature& other = on_b ? contact.on_a : contact.on_b;
+  const Kinematics& other_body = on_b ? a : b;
+  if (other.kind == face) {
+    shape.normal = carried<T>(other_body, contact.fixed_normal);
+  } else {
+    const Vector3<T> along = other.kind == line ? carried<T>(other_body, other.axis) : Vector3<T>{};
+    shape.normal = smooth_normal(of_a, of_b, core_b - core_a, along, a.rotation * contact.fixed_normal);
+  }
+  const Vector3<T> point_a = core_a + of_a.farthest(shape.normal), point_b = core_b - of_b.farthest(shape.normal);
+  shape.arms[0] = on_b ? point_b : point_a;
+  shape.gaps[0] = dot(shape.normal, point_b - point_a) - T{other.kind == rim ? 0 : other.radius};
+}
+
 template <class T>
 PHYSIM_INLINE void find_shape(const Contact& contact, const Kinematics& a, const Kinematics& b,
                               ContactShape<T>& shape) {
@@ -77,6 +126,7 @@ PHYSIM_INLINE void find_shape(const Contact& contact, const Kinematics& a, const
   } else {
     between = b.center - a.center;
   }
+  if (contact.has_ellipsoid()) return find_ellipsoid_shape(contact, a, b, between, shape);
   const bool on_b = contact.points_lie_on_b();
   const T other_radius{on_b ? contact.on_a.radius : contact.on_b.radius};
   Vector3<T> reach;
@@ -129,7 +179,7 @@ void set_features(Contact& contact, const Manifold& manifold, const Transform& X
     const Vec3 across = cross(manifold.on_a.axis, manifold.on_b.axis);
     if (dot(across, manifold.normal) < 0) contact.on_b.axis = -contact.on_b.axis;
     if (length_squared(across) < near_parallel * near_parallel) contact.followable = false;
-  } else if (manifold.on_a.kind != face && manifold.on_b.kind != face &&
+  } else if (manifold.on_a.kind != face && manifold.on_b.kind != face && !contact.has_ellipsoid() &&
              manifold.on_a.radius + manifold.on_b.radius == 0) {
     // The direction between two sharp features is lost when they meet, so it is kept fixed.
     contact.on_a.kind = face;
@@ -142,6 +192,17 @@ void set_features(Contact& contact, const Manifold& manifold, const Transform& X
     contact.cores[i] = {manifold.points[i].core_a - center_a,
                         inverse_times(X_AB, manifold.points[i].core_b) - center_b};
   }
+}
+
+bool link_ellipsoids(Contact& contact, const Shape& a, const Shape& b) {
+  if (!contact.has_ellipsoid()) return true;
+  const auto link = [](const Feature& feature, const Shape& shape, int part, const Ellipsoid*& ellipsoid) {
+    const auto found = shape.ellipsoids.find(part);
+    ellipsoid = found != shape.ellipsoids.end() ? &found->second : nullptr;
+    return ellipsoid != nullptr || feature.kind != FeatureKind::ellipsoid;
+  };
+  return contact.count == 1 && link(contact.on_a, a, contact.part_a, contact.ellipsoid_a) &&
+         link(contact.on_b, b, contact.part_b, contact.ellipsoid_b);
 }
 
 ContactShape<double> shape_at(const Contact& contact, const Kinematics& a, const Kinematics& b) {

@@ -4,6 +4,7 @@
 
 #include "core/bodies/kinematics.h"
 #include "core/constraints/contact_block.h"
+#include "core/geometry/shape.h"
 #include "core/narrowphase/manifold.h"
 
 namespace physim {
@@ -30,9 +31,13 @@ struct Contact : ContactBlock {
   Feature on_a, on_b;
   Vec3 fixed_normal;  // in b's frame if b has the face, and else in a's
   Cores cores[max_manifold_points];
+  // Of a feature that is an ellipsoid. They belong to the model's shapes, so a checkpoint does not hold them.
+  const Ellipsoid *ellipsoid_a = nullptr, *ellipsoid_b = nullptr;
 
-  // The block's points lie on the more pointed of the two features.
+  bool has_ellipsoid() const { return on_a.kind == FeatureKind::ellipsoid || on_b.kind == FeatureKind::ellipsoid; }
+  // The block's points lie on an ellipsoid, or else on the more pointed of the two features.
   bool points_lie_on_b() const {
+    if (on_a.kind == FeatureKind::ellipsoid) return on_b.kind == FeatureKind::ellipsoid;
     return on_b.kind != FeatureKind::face && !(on_b.kind == FeatureKind::line && on_a.kind == FeatureKind::point);
   }
   double least_gap() const { return points[reference].gap; }
@@ -44,6 +49,9 @@ struct Contact : ContactBlock {
 // Takes the features from a manifold found at the pose X_AB of the shapes. The centres are in the shapes' frames.
 void set_features(Contact& contact, const Manifold& manifold, const Transform& X_AB, const Vec3& center_a,
                   const Vec3& center_b);
+
+// Completes the features that are ellipsoids. Returns false if the shapes have none at the contact's parts.
+bool link_ellipsoids(Contact& contact, const Shape& a, const Shape& b);
 
 // Rebuilds the block at these poses. Its tangent, and so its friction, turns with the normal by the smallest rotation.
 void follow(Contact& contact, const Kinematics& a, const Kinematics& b);

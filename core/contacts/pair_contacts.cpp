@@ -1,6 +1,7 @@
 #include "core/contacts/pair_contacts.h"
 
 #include <algorithm>
+#include <cassert>
 #include <utility>
 
 #include "core/contacts/pair_view.h"
@@ -173,6 +174,8 @@ class PairUpdate : PairView {
   void build(Contact& contact, const Manifold& manifold, const Transform& X_AB, const Kinematics& of_a,
              const Kinematics& of_b, WarmStarts& old) const {
     set_features(contact, manifold, X_AB, a.center_of_mass, b.center_of_mass);
+    [[maybe_unused]] const bool linked = link_ellipsoids(contact, *a.shape, *b.shape);
+    assert(linked);
     contact.size = size;
     contact.predicted = false;
     contact.material = colliders.material_between(a, contact.part_a, b, contact.part_b);

@@ -27,6 +27,11 @@ void CrossSection::add(const ShapeSpec& shape, const Mat3& R_BS) {
         faces_.push_back(shape.size[(axis + 1) % 3] * shape.size[(axis + 2) % 3] * R_BS[axis]);
       }
       break;
+    case ShapeType::ellipsoid: {
+      const auto& [a, b, c] = shape.radii;
+      ellipsoids_.push_back(Mat3::diagonal(pi * Vec3{b * c, a * c, a * b}) * transposed(R_BS));
+      break;
+    }
     case ShapeType::convex:
     case ShapeType::mesh:
       add_hull(shape.vertices, R_BS);
@@ -53,11 +58,12 @@ void CrossSection::add_hull(std::span<const Vec3> points, const Mat3& R_BS) {
 }
 
 double CrossSection::across(const Mat3& R_WB, const Vec3& flow_W) const {
-  if (faces_.empty() && tubes_.empty()) return round_;
+  if (faces_.empty() && tubes_.empty() && ellipsoids_.empty()) return round_;
   const Vec3 u = normalized(transposed_times(R_WB, flow_W));
   double area = round_;
   for (const Vec3& face : faces_) area += std::abs(dot(face, u));
   for (const Vec3& tube : tubes_) area += length(cross(tube, u));
+  for (const Mat3& sections : ellipsoids_) area += length(sections * u);
   return area;
 }
 

@@ -9,7 +9,8 @@
 
 namespace physim {
 
-// The area of a body's shadow along a direction u: round + sum of |face . u| + sum of |tube x u|.
+// The area of a body's shadow along a direction u: round + sum of |face . u| + sum of |tube x u| + sum of |E u|,
+// where the rows of E are the areas of an ellipsoid's three principal sections, each along its normal.
 // It is exact for a convex shape. A mesh counts as its hull, and a compound as the sum of its parts.
 class CrossSection {
  public:
@@ -25,6 +26,7 @@ class CrossSection {
 
   double round_ = 0;
   std::vector<Vec3> faces_, tubes_;
+  std::vector<Mat3> ellipsoids_;
 };
 
 // Hands out each body's cross-section: `area` if there is one, or else its shape's, worked out once per shape.

@@ -51,6 +51,13 @@ Convex Convex::cylinder(double radius, double length) {
           .thickness = std::min(2 * radius, length)};
 }
 
+Convex Convex::ellipsoid(const Vec3& radii) {
+  return {.type = ConvexType::ellipsoid,
+          .half = radii,
+          .reach = std::max({radii.x, radii.y, radii.z}),
+          .thickness = 2 * std::min({radii.x, radii.y, radii.z})};
+}
+
 Convex Convex::half_space() { return {.type = ConvexType::half_space, .reach = infinity, .thickness = infinity}; }
 
 Convex Convex::box(const Vec3& size) {
@@ -86,7 +93,7 @@ Convex Convex::triangle(const Vec3& a, const Vec3& b, const Vec3& c) {
 }
 
 Facing facing(const Convex& convex, const Vec3& direction) {
-  if (convex.is_round()) return {};
+  if (convex.is_smooth()) return {};
   if (convex.type == ConvexType::half_space) return {-1, 1, direction.y};
   if (convex.type == ConvexType::cylinder) return {-1, direction.y > 0 ? 1 : 0, std::abs(direction.y)};
   const Vec3* vertices = convex.vertices();

@@ -3,13 +3,14 @@
 #include <array>
 #include <cassert>
 
+#include "core/geometry/ellipsoid.h"
 #include "core/geometry/polytope.h"
 #include "core/math/aabb.h"
 #include "core/math/transform.h"
 
 namespace physim {
 
-enum class ConvexType : std::uint8_t { sphere, capsule, cylinder, half_space, box, hull, polygon };
+enum class ConvexType : std::uint8_t { sphere, capsule, cylinder, ellipsoid, half_space, box, hull, polygon };
 
 // Face 2 i + 1 of a box looks along axis i, and face 2 i against it.
 inline constexpr std::array<Vec3, 6> box_normals{{{-1, 0, 0}, {1, 0, 0}, {0, -1, 0}, {0, 1, 0}, {0, 0, -1}, {0, 0, 1}}};
@@ -20,6 +21,7 @@ struct Convex {
   static Convex sphere(double radius);
   static Convex capsule(double radius, double length);
   static Convex cylinder(double radius, double length);
+  static Convex ellipsoid(const Vec3& radii);
   static Convex half_space();
   static Convex box(const Vec3& size);
   static Convex of_hull(const Hull& hull);  // which must outlive it
@@ -27,6 +29,9 @@ struct Convex {
 
   bool is_polytope() const { return type >= ConvexType::box; }
   bool is_round() const { return type <= ConvexType::capsule; }
+  bool has_curved_core() const { return type == ConvexType::cylinder || type == ConvexType::ellipsoid; }
+  bool is_smooth() const { return is_round() || type == ConvexType::ellipsoid; }
+  bool touches_at_one_point() const { return type == ConvexType::sphere || type == ConvexType::ellipsoid; }
   const Vec3* vertices() const { return hull != nullptr ? hull->vertices.data() : own.data(); }
   const Vec3* normals() const {
     return hull != nullptr ? hull->normals.data() : type == ConvexType::box ? box_normals.data() : &own[3];
@@ -52,7 +57,7 @@ struct Convex {
   std::array<Vec3, 8> own;  // the core's vertices, unless it is a hull's; after a triangle's, its two normals
 };
 
-// The core's vertex that lies farthest along a direction. It is 0 for a cylinder, which has none.
+// The core's vertex that lies farthest along a direction. It is 0 for a curved core, which has none.
 PHYSIM_INLINE int extreme_vertex(const Convex& convex, const Vec3& direction) {
   assert(convex.type != ConvexType::half_space);
   switch (convex.type) {
@@ -76,16 +81,22 @@ PHYSIM_INLINE Vec3 extreme_rim_point(const Convex& cylinder, const Vec3& directi
   return across > 0 ? Vec3{radius * (direction.x / across), y, radius * (direction.z / across)} : Vec3{radius, y, 0};
 }
 
+// The point of a curved core that lies farthest along a direction.
+PHYSIM_INLINE Vec3 extreme_curved_point(const Convex& convex, const Vec3& direction) {
+  if (convex.type == ConvexType::cylinder) return extreme_rim_point(convex, direction);
+  return times_each(convex.half, normalized(times_each(convex.half, direction)));
+}
+
 // How far the surface reaches along a unit direction. Not for a half space.
 PHYSIM_INLINE double extent(const Convex& convex, const Vec3& direction) {
   assert(convex.type != ConvexType::half_space);
   if (convex.type > ConvexType::box) return dot(direction, convex.vertices()[extreme_vertex(convex, direction)]);
-  if (convex.type == ConvexType::cylinder) return dot(direction, extreme_rim_point(convex, direction));
+  if (convex.has_curved_core()) return dot(direction, extreme_curved_point(convex, direction));
   return dot(abs_each(direction), convex.half) + convex.rounding;
 }
 
 // What a polytope turns toward a direction: the most nearly level edge at its extreme vertex, and the more nearly level
-// of that edge's faces. A cylinder and a half space have only the face, and round shapes neither.
+// of that edge's faces. A cylinder and a half space have only the face, and smooth shapes neither.
 struct Facing {
   int edge = -1, face = -1;
   double alignment = -1;  // cosine between the direction and the face's normal

@@ -155,6 +155,12 @@ MassProperties of_box(const Vec3& size, double density) {
   return {mass, {}, Mat3::diagonal(mass * Vec3{square.y + square.z, square.x + square.z, square.x + square.y} / 12)};
 }
 
+MassProperties of_ellipsoid(const Vec3& radii, double density) {
+  const double mass = density * 4 / 3 * pi * radii.x * radii.y * radii.z;
+  const Vec3 square = times_each(radii, radii);
+  return {mass, {}, Mat3::diagonal(mass * Vec3{square.y + square.z, square.x + square.z, square.x + square.y} / 5)};
+}
+
 }  // namespace
 
 MassProperties mass_properties(const ShapeSpec& spec, double density) {
@@ -167,6 +173,8 @@ MassProperties mass_properties(const ShapeSpec& spec, double density) {
       return of_tube(spec.radius, spec.length, spec.type == ShapeType::capsule, density);
     case ShapeType::box:
       return of_box(spec.size, density);
+    case ShapeType::ellipsoid:
+      return of_ellipsoid(spec.radii, density);
     case ShapeType::convex:
       return of_hull(Hull(spec.vertices), density);
     case ShapeType::mesh:

@@ -18,7 +18,7 @@ class Chord {
     if (rate == 0 && height > 0) leave_ = -infinity;
   }
 
-  // A ball, or an endless tube if one of `axes` is 0 and not 1.
+  // What becomes a ball when its coordinates are multiplied by `axes`: an ellipsoid, or an endless tube if one is 0.
   void cut_by_round(const Vec3& center, const Vec3& axes, double radius) {
     const Vec3 p = times_each(origin_ - center, axes), d = times_each(direction_, axes);
     const double rate = length_squared(d), middle = rate > 0 ? -dot(p, d) / rate : 0;
@@ -26,7 +26,7 @@ class Chord {
     if (inside < 0) leave_ = -infinity;
     if (inside < 0 || rate == 0) return;
     const double half = std::sqrt(inside / rate);
-    enter_at(middle - half, normalized(p + (middle - half) * d));
+    enter_at(middle - half, normalized(times_each(p + (middle - half) * d, axes)));
     leave_ = std::min(leave_, middle + half);
   }
 
@@ -78,6 +78,8 @@ std::optional<RayHit> hit_convex(const Convex& convex, const Vec3& origin, const
     chord.cut_by_plane({0, 1, 0}, 0);
   } else if (convex.type == ConvexType::sphere) {
     chord.cut_by_round({}, {1, 1, 1}, convex.rounding);
+  } else if (convex.type == ConvexType::ellipsoid) {
+    chord.cut_by_round({}, {1 / convex.half.x, 1 / convex.half.y, 1 / convex.half.z}, 1);
   } else {
     chord.cut_by_round({}, {1, 0, 1}, convex.half.x + convex.rounding);
     for (const int cap : {0, 1}) chord.cut_by_plane(convex.face_normal(cap), convex.half.y);

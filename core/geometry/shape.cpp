@@ -47,6 +47,8 @@ Convex make_convex(const ShapeSpec& spec, std::shared_ptr<const Hull>& hull) {
       return Convex::capsule(spec.radius, spec.length);
     case ShapeType::cylinder:
       return Convex::cylinder(spec.radius, spec.length);
+    case ShapeType::ellipsoid:
+      return Convex::ellipsoid(spec.radii);
     case ShapeType::plane:
       return Convex::half_space();
     default:
@@ -61,6 +63,7 @@ double reach_from_origin(const Convex& convex, const Transform& X_SP) {
     const Vec3 p = inverse_times(X_SP, Vec3{});
     return length(extreme_rim_point(convex, -p) - p);
   }
+  if (convex.type == ConvexType::ellipsoid) return length(X_SP.position) + convex.reach;  // a bound, unless centred
   const int count = convex.is_polytope() ? convex.topology->vertex_count : 2;
   double farthest = 0;
   for (int i = 0; i < count; ++i) farthest = std::max(farthest, length_squared(X_SP * convex.vertices()[i]));
@@ -135,6 +138,11 @@ void build_tree(Assembly& assembly) {
   assembly.tree.build(boxes, items);
 }
 
+void list_if_ellipsoid(const Piece& piece, Shape& shape) {
+  if (piece.convex.type == ConvexType::ellipsoid)
+    shape.ellipsoids[piece.part] = ellipsoid_along(piece.X_SP.rotation, piece.convex.half);
+}
+
 void assemble(const ShapeSpec& spec, Shape& shape) {
   const auto assembly = std::make_shared<Assembly>();
   add_pieces(spec, {}, std::nullopt, *assembly);
@@ -145,6 +153,7 @@ void assemble(const ShapeSpec& spec, Shape& shape) {
   for (const Piece& piece : assembly->bounded) {
     shape.reach = std::max(shape.reach, reach_from_origin(piece.convex, piece.X_SP));
     if (piece.convex.type != ConvexType::polygon) shape.thickness = std::min(shape.thickness, piece.convex.thickness);
+    list_if_ellipsoid(piece, shape);
   }
   shape.assembly = assembly;
 }
@@ -164,6 +173,7 @@ void check_spec(const ShapeSpec& spec) {
   if (type == ShapeType::box || type == ShapeType::container) {
     check_positive("size", {spec.size.x, spec.size.y, spec.size.z});
   }
+  if (type == ShapeType::ellipsoid) check_positive("radii", {spec.radii.x, spec.radii.y, spec.radii.z});
   if (type == ShapeType::mesh) check_mesh(spec);
   if (type != ShapeType::compound) return;
   if (spec.parts.empty()) throw SceneError("parts", "a compound needs at least one part");
@@ -186,6 +196,7 @@ std::shared_ptr<const Shape> make_shape(const ShapeSpec& spec) {
     shape->convex = make_convex(spec, shape->hull);
     shape->reach = reach_from_origin(shape->convex, {});
     shape->thickness = shape->convex.thickness;
+    list_if_ellipsoid({shape->convex}, *shape);
   } else {
     assemble(spec, *shape);
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 
@@ -20,6 +21,7 @@ struct Shape {
   std::shared_ptr<const Assembly> assembly;  // the pieces of a container, mesh or compound
   Convex convex;                             // any other shape
   std::shared_ptr<const Hull> hull;          // what `convex` points to
+  std::map<int, Ellipsoid> ellipsoids;       // by part, in the shape's axes
 };
 
 struct MassProperties {

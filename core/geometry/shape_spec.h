@@ -10,7 +10,18 @@
 
 namespace physim {
 
-enum class ShapeType : std::uint8_t { sphere, box, capsule, cylinder, convex, plane, container, mesh, compound };
+enum class ShapeType : std::uint8_t {
+  sphere,
+  box,
+  capsule,
+  cylinder,
+  convex,
+  plane,
+  container,
+  mesh,
+  compound,
+  ellipsoid
+};
 
 struct ShapeSpec;
 
@@ -33,6 +44,7 @@ struct ShapeSpec {
   std::vector<std::array<std::uint32_t, 3>> triangles;  // mesh; vertices need not be welded
   bool collide_as_hull = false;                         // mesh
   std::vector<PartSpec> parts;                          // compound
+  Vec3 radii;                                           // ellipsoid: along x, y and z
 };
 
 }  // namespace physim

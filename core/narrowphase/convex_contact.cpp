@@ -4,6 +4,7 @@
 
 #include "core/math/elementary.h"
 #include "core/narrowphase/edge_contact.h"
+#include "core/narrowphase/ellipsoid_contact.h"
 #include "core/narrowphase/gjk.h"
 #include "core/narrowphase/manifold_tools.h"
 #include "core/narrowphase/sat.h"
@@ -21,6 +22,14 @@ constexpr double alignment_tie = 1e-15;  // the round-off in a cosine
 // How far a face's manifold may differ from what GJK or EPA found, which only approach a curved surface.
 constexpr double flat_normal_error = 1e-12, curved_normal_error = 1e-7;  // as one less the cosine
 constexpr double curved_gap_share = 1e-3;
+
+Vec3 remembered_axis(const PairMemory& memory) {
+  return {1.0 * memory.axis[0], 1.0 * memory.axis[1], 1.0 * memory.axis[2]};
+}
+
+void remember_axis(const Vec3& normal, PairMemory& memory) {
+  for (int i = 0; i < 3; ++i) memory.axis[i] = static_cast<std::int16_t>(packed_unit * normal[i]);
+}
 
 // One search for the manifold of two pieces: first an axis, from memory, SAT or GJK and EPA, and then the points.
 class ManifoldSearch {
@@ -66,7 +75,7 @@ class ManifoldSearch {
 
   void remember_apart(const Vec3& normal) {
     remember(AxisSource{});
-    for (int i = 0; i < 3; ++i) memory_.axis[i] = static_cast<std::int16_t>(packed_unit * normal[i]);
+    remember_axis(normal, memory_);
     manifold_.count = 0;
   }
 
@@ -97,7 +106,7 @@ class ManifoldSearch {
       const double shallow = shallow_share * std::min(pair_.a.thickness, pair_.b.thickness);
       return from_source({static_cast<Kind>(memory_.kind), memory_.feature_a, memory_.feature_b}, shallow, level_share);
     }
-    const Vec3 axis{1.0 * memory_.axis[0], 1.0 * memory_.axis[1], 1.0 * memory_.axis[2]};
+    const Vec3 axis = remembered_axis(memory_);
     return axis != Vec3{} && pair_.gap_along(1 / length(axis) * axis) > margin_ + pair_.round_off();
   }
 
@@ -246,6 +255,10 @@ bool convex_contact(const ConvexPair& pair, double margin, NarrowPhaseType metho
     clip_to_face(pair, 1, up, margin, memory.lean, manifold);
   } else if (pair.a.is_round() && pair.b.is_round()) {
     round_contact(pair, margin, manifold);
+  } else if (pair.has_ellipsoid()) {
+    Vec3 axis = normalized(remembered_axis(memory));
+    ellipsoid_contact(pair, margin, axis, manifold);
+    remember_axis(axis, memory);
   } else {
     ManifoldSearch(pair, margin, memory, manifold).run(method);
   }

@@ -25,6 +25,8 @@ struct ConvexPair {
   }
   double tolerance(double relative) const { return relative * size() + 4 * round_off(); }
   bool has_cylinder() const { return a.type == ConvexType::cylinder || b.type == ConvexType::cylinder; }
+  bool has_ellipsoid() const { return a.type == ConvexType::ellipsoid || b.type == ConvexType::ellipsoid; }
+  bool has_curved_core() const { return a.has_curved_core() || b.has_curved_core(); }
   Vec3 into_b(const Vec3& direction) const { return transposed_times(X_AB.rotation, direction); }
 
   // The gap between the pieces' extents along a unit direction from A to B.

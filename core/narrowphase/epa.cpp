@@ -120,7 +120,7 @@ class InnerPolytope {
 
 // Returns false if round-off has dented the polytope, as nearly coincident points can.
 bool expand_fully(const ConvexPair& pair, double tolerance, InnerPolytope& polytope, Separation& found) {
-  const double enough = std::max(tolerance, pair.has_cylinder() ? pair.tolerance(curved_depth_share) : 0);
+  const double enough = std::max(tolerance, pair.has_curved_core() ? pair.tolerance(curved_depth_share) : 0);
   InnerPolytope::Face face = polytope.nearest_face();
   bool sound = true;
   constexpr int max_iterations = 250;

@@ -202,6 +202,12 @@ Feature cut_incident(const ConvexPair& pair, int face, const Vec3& axis, double 
   const double slack = pair.tolerance(tie_share);
   if (b.type == ConvexType::cylinder) return cut_cylinder(pair, face, margin, slack, lean, outline);
   Vec3 toward = -axis;
+  if (b.type == ConvexType::ellipsoid) {
+    const Vec3 to_lowest = pair.X_AB.rotation * extreme_curved_point(b, -pair.into_b(pair.a.face_normal(face)));
+    *outline.reset(1) = pair.X_AB.position + to_lowest;
+    cut_to_face(pair, face, toward, slack, outline);
+    return {FeatureKind::ellipsoid, 0, to_lowest};
+  }
   if (b.is_polytope()) {
     const int incident = facing(b, -pair.into_b(axis)).face;
     if (pair.load != nullptr) toward = pair.X_AB.rotation * b.normals()[incident];
@@ -243,7 +249,7 @@ bool touch_at_one_point(const Convex& convex, int face, const Vec3& core, double
 }
 
 void clip_to_face(const ConvexPair& pair, int face, const Vec3& axis, double margin, Lean& lean, Manifold& manifold) {
-  assert(!pair.a.is_round() && face >= 0);
+  assert(!pair.a.is_smooth() && face >= 0);
   thread_local ClipScratch storage;
   ClipScratch& scratch = storage;
   const Vec3 normal = pair.a.face_normal(face);
@@ -254,9 +260,9 @@ void clip_to_face(const ConvexPair& pair, int face, const Vec3& axis, double mar
   manifold.on_b = feature;
   manifold.followable = true;
 
-  // A rim's outline lies on the surface, and any other on the core.
+  // A rim's or an ellipsoid's outline lies on the surface, and any other on the core.
   const bool rim = feature.kind == FeatureKind::rim;
-  const Vec3 to_core = rim ? -surface_point(feature, {}, -normal) : Vec3{};
+  const Vec3 to_core = rim || feature.kind == FeatureKind::ellipsoid ? -surface_point(feature, {}, -normal) : Vec3{};
   const auto outline = scratch.outline.points();
   const bool many = outline.size() > max_manifold_points;
   if (many && scratch.points.size() < outline.size()) scratch.points.resize(outline.size());

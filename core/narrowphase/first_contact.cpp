@@ -22,7 +22,8 @@ struct MovingPiece {
     if (spin == 0 || convex.type == ConvexType::half_space) return;
     // Turning about its own axis does not change a round shape.
     const Vec3 turn = transposed_times(sweep.start.rotation, sweep.turn);
-    const double tilting = convex.is_polytope() ? spin : length(cross(turn, piece.X_SP.rotation.y));
+    const bool has_axis = !convex.is_polytope() && convex.type != ConvexType::ellipsoid;
+    const double tilting = has_axis ? length(cross(turn, piece.X_SP.rotation.y)) : spin;
     swing = length(cross(turn, offset)) + tilting * (convex.reach - convex.rounding);
   }
 

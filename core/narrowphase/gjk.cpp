@@ -102,7 +102,7 @@ PHYSIM_INLINE Vec3 keep_only(const Nearest& nearest, Simplex& simplex) {
 
 GjkResult gjk(const ConvexPair& pair, double limit, Simplex& simplex, Separation& found) {
   constexpr int max_iterations = 100;
-  const double tolerance = pair.tolerance(pair.has_cylinder() ? curved_distance_share : flat_distance_share),
+  const double tolerance = pair.tolerance(pair.has_curved_core() ? curved_distance_share : flat_distance_share),
                touching = pair.tolerance(touching_share);
   if (simplex.count == 0) simplex.points[simplex.count++] = support(pair, found.normal);
   double squared = infinity;

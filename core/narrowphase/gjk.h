@@ -14,8 +14,8 @@ struct SupportPoint {
 PHYSIM_INLINE SupportPoint support(const ConvexPair& pair, const Vec3& direction) {
   const Vec3 in_b = -pair.into_b(direction);
   const int i = extreme_vertex(pair.a, direction), j = extreme_vertex(pair.b, in_b);
-  const Vec3 a = pair.a.type == ConvexType::cylinder ? extreme_rim_point(pair.a, direction) : pair.a.vertices()[i];
-  const Vec3 b = pair.b.type == ConvexType::cylinder ? extreme_rim_point(pair.b, in_b) : pair.b.vertices()[j];
+  const Vec3 a = pair.a.has_curved_core() ? extreme_curved_point(pair.a, direction) : pair.a.vertices()[i];
+  const Vec3 b = pair.b.has_curved_core() ? extreme_curved_point(pair.b, in_b) : pair.b.vertices()[j];
   return {pair.X_AB * b - a, a, i, j};
 }
 

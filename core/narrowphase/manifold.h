@@ -16,12 +16,13 @@ enum class FeatureKind : std::uint8_t {
   line,   // a tube of `radius` about the line through the core along `axis`: an edge, a capsule's or cylinder's side
   rim,    // a circle of `radius` about the core, at right angles to `axis`: a cylinder's edge
   face,   // the plane through the core, at right angles to the manifold's normal
+  ellipsoid,  // the part's ellipsoid, about the core; `axis` leads from there to the point that touches
 };
 
 struct Feature {
   FeatureKind kind = FeatureKind::point;
   double radius = 0;
-  Vec3 axis;  // unit
+  Vec3 axis;  // unit, but for an ellipsoid
 };
 
 struct ManifoldPoint {
@@ -29,9 +30,10 @@ struct ManifoldPoint {
   double gap = 0;  // between the surfaces, along the normal; negative in overlap
 };
 
-// The features are face and point, face and rim, point and point, or point and line (each in either order), or two
-// crossed lines. Any other contact is given as a face and a point at the closest points, and is not `followable`.
-// Without a face, the normal is that of the first point. All vectors are in the frame of shape A.
+// The features are face and point, face and rim, point and point, or point and line (each in either order), two
+// crossed lines, or an ellipsoid and any feature. Any other contact is given as a face and a point at the closest
+// points, and is not `followable`. Without a face, the normal is that of the first point. All vectors are in the frame
+// of shape A.
 struct Manifold {
   Vec3 normal;  // unit, from A to B
   Feature on_a, on_b;
@@ -45,6 +47,7 @@ struct Manifold {
   std::uint8_t course = 0;
   double fraction = 0;
 
+  bool has_ellipsoid() const { return on_a.kind == FeatureKind::ellipsoid || on_b.kind == FeatureKind::ellipsoid; }
   bool is_predicted() const { return fraction > 0; }
 };
 

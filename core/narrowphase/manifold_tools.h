@@ -27,7 +27,7 @@ inline double straddle_width(double radius, double clearance) {
 PHYSIM_INLINE void move_to_frame(const Transform& X, Manifold& manifold) {
   manifold.normal = X.rotation * manifold.normal;
   for (Feature* feature : {&manifold.on_a, &manifold.on_b}) {
-    if (feature->kind == FeatureKind::line || feature->kind == FeatureKind::rim)
+    if (feature->kind != FeatureKind::point && feature->kind != FeatureKind::face)
       feature->axis = X.rotation * feature->axis;
   }
   for (int i = 0; i < manifold.count; ++i) {
@@ -51,8 +51,10 @@ PHYSIM_INLINE double least_gap(const Manifold& manifold) {
   return least;
 }
 
-// The point of a feature's surface that lies farthest along a unit direction from its core.
+// The point of a feature's surface that lies farthest along a unit direction from its core. For an ellipsoid, that
+// must be its normal in the manifold.
 PHYSIM_INLINE Vec3 surface_point(const Feature& feature, const Vec3& core, const Vec3& outward) {
+  if (feature.kind == FeatureKind::ellipsoid) return core + feature.axis;
   if (feature.kind != FeatureKind::rim) return core + feature.radius * outward;
   return core + feature.radius * normalized(outward - dot(outward, feature.axis) * feature.axis);
 }

@@ -9,13 +9,14 @@ namespace {
 constexpr double least_triangle_aspect = 1e-3;  // three points that are nearer to a line span no reliable plane
 
 bool agree(const Feature& a, const Feature& b) {
+  if (a.kind == FeatureKind::ellipsoid) return b.kind == a.kind;
   return a.kind == b.kind && a.radius == b.radius && length_squared(cross(a.axis, b.axis)) < tie_share * tie_share;
 }
 
 // Two faces that lie flat on each other may have been given either way round.
 bool are_mirrored(const Manifold& m, const Manifold& n) {
-  return m.on_a.radius + m.on_b.radius == 0 && m.on_a.kind != FeatureKind::line && agree(m.on_a, n.on_b) &&
-         agree(m.on_b, n.on_a);
+  return m.on_a.radius + m.on_b.radius == 0 && m.on_a.kind != FeatureKind::line && !m.has_ellipsoid() &&
+         agree(m.on_a, n.on_b) && agree(m.on_b, n.on_a);
 }
 
 bool can_merge(const Shape& a, const Shape& b, const Manifold& m, const Manifold& n) {
@@ -24,6 +25,9 @@ bool can_merge(const Shape& a, const Shape& b, const Manifold& m, const Manifold
   if (!(agree(m.on_a, n.on_a) && agree(m.on_b, n.on_b)) && !are_mirrored(m, n)) return false;
   if (part_material(a, m.part_a) != part_material(a, n.part_a)) return false;
   if (part_material(b, m.part_b) != part_material(b, n.part_b)) return false;
+  // A contact follows one ellipsoid on each side.
+  if (m.on_a.kind == FeatureKind::ellipsoid && m.part_a != n.part_a) return false;
+  if (m.on_b.kind == FeatureKind::ellipsoid && m.part_b != n.part_b) return false;
   // Faces must lie in one plane. Other features are followed point by point, so only their repeats are merged.
   const bool on_a = m.on_a.kind == FeatureKind::face;
   const Vec3 offset = on_a ? n.points[0].core_a - m.points[0].core_a : n.points[0].core_b - m.points[0].core_b;
@@ -73,7 +77,9 @@ void merge_manifolds(const Shape& a, const Shape& b, const SearchContext& contex
     bool is_partial = merged.partial;
     for (Manifold& other : std::span(separate).subspan(i + 1)) {
       if (other.count == 0 || !can_merge(a, b, merged, other)) continue;
-      points.insert(points.end(), other.points.begin(), other.points.begin() + other.count);
+      // An ellipsoid has only one point with this normal.
+      if (!merged.has_ellipsoid())
+        points.insert(points.end(), other.points.begin(), other.points.begin() + other.count);
       is_partial = is_partial || other.partial;
       other.count = 0;
     }

@@ -72,11 +72,16 @@ class SeamFilter {
   SeamFilter(const Convex& body, const Transform& X_AB, double margin)
       : body_(body), X_AB_(X_AB), margin_(margin), tolerance_(level_share * body.reach) {}
 
-  // The plane that a contact keeps the body above. Any contact does so for a sphere, which cannot tip round it.
+  // The plane that a contact keeps the body above. Any contact does so for a sphere or an ellipsoid, which roll
+  // and cannot tip round it.
   std::optional<Barrier> barrier(const Touch& touch) const {
     const Manifold& manifold = touch.manifold;
-    if (body_.type == ConvexType::sphere) {
-      const double offset = dot(manifold.normal, manifold.points[0].core_a) + manifold.on_a.radius;
+    if (body_.touches_at_one_point()) {
+      const Feature& feature = manifold.on_a;
+      const Vec3& core = manifold.points[0].core_a;
+      const double offset = feature.kind == FeatureKind::rim || feature.kind == FeatureKind::ellipsoid
+                                ? dot(manifold.normal, surface_point(feature, core, manifold.normal))
+                                : dot(manifold.normal, core) + feature.radius;
       return Barrier{{manifold.normal, offset}, &touch, touch.ground};
     }
     const Facing toward = facing(touch.piece, manifold.normal);
@@ -90,7 +95,7 @@ class SeamFilter {
   // lies under, of this piece or of one that continues it. Returns that face's plane.
   std::optional<Barrier> bearing_face(const Touch& touch, std::span<const Touch> all) const {
     const Convex& convex = touch.piece.convex;
-    if (!convex.is_polytope() || body_.type == ConvexType::sphere) return std::nullopt;
+    if (!convex.is_polytope() || body_.touches_at_one_point()) return std::nullopt;
     std::optional<Barrier> best;
     double shallowest = -deepest_borne_share * body_.thickness;
     for (int face = 0; face < convex.topology->face_count; ++face) {
@@ -140,7 +145,7 @@ class SeamFilter {
       if (barrier.height(surface_point(manifold.on_a, manifold.points[i].core_a, manifold.normal)) > tolerance_)
         return false;
     }
-    if (touch.piece.convex.is_round() || same_direction(manifold.normal, barrier.normal)) return false;
+    if (touch.piece.convex.is_smooth() || same_direction(manifold.normal, barrier.normal)) return false;
     restate_as_slope(barrier, touch);
     return true;
   }
@@ -174,7 +179,7 @@ class SeamFilter {
       return;
     }
     if (clip_flush(barrier, touch.piece, manifold)) return;
-    if (body_.type == ConvexType::sphere || dot(manifold.normal, barrier.normal) < flush_cosine) manifold.count = 0;
+    if (body_.touches_at_one_point() || dot(manifold.normal, barrier.normal) < flush_cosine) manifold.count = 0;
   }
 
   // A piece that rises from the barrier, as in a valley, is met with its slope and not with the edge at its foot. The
@@ -223,7 +228,7 @@ class SeamFilter {
 // One attempt to settle all touches, nearest first. Only a touch that no barrier has settled sets up another. Returns
 // the touch, if any, whose barrier was used though it is itself hidden, so that nothing keeps the body above it.
 const Touch* settle_touches(const SeamFilter& filter, std::span<Touch> touches, std::span<const TouchRank> order,
-                            bool is_sphere) {
+                            bool every_contact_bars) {
   thread_local std::vector<Barrier> barriers;
   thread_local std::vector<Touch*> unsettled;
   barriers.clear();
@@ -244,7 +249,7 @@ const Touch* settle_touches(const SeamFilter& filter, std::span<Touch> touches, 
   }
   for (Touch* touch : unsettled) settle(*touch);
   // In a tie, the side of the next tile may have come before the floor that hides it.
-  for (std::size_t i = 1; i < barriers.size() && !is_sphere; ++i) {
+  for (std::size_t i = 1; i < barriers.size() && !every_contact_bars; ++i) {
     for (std::size_t k = 0; k < i; ++k) {
       const Touch& source = *barriers[k].source;
       if (is_on_face(source.manifold) && !same_direction(barriers[k].plane.normal, barriers[i].plane.normal) &&
@@ -269,7 +274,7 @@ void hide_seams(std::span<Touch> touches, const Convex& body, const Transform& X
   }
   std::sort(order.begin(), order.end());
   const SeamFilter filter(body, X_AB, margin);
-  while (const Touch* hidden = settle_touches(filter, touches, order, body.type == ConvexType::sphere)) {
+  while (const Touch* hidden = settle_touches(filter, touches, order, body.touches_at_one_point())) {
     for (TouchRank& rank : order) {
       Touch& touch = touches[rank.index];
       rank.may_bar = rank.may_bar && &touch != hidden;

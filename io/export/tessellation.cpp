@@ -63,6 +63,15 @@ RenderMesh capsule(double radius, double length) {
   return revolved(outline);
 }
 
+// A stretch that multiplies the points by the radii divides the normals by them.
+RenderMesh ellipsoid(const Vec3& radii) {
+  RenderMesh surface = capsule(1, 0);
+  for (Vec3& point : surface.points) point = times_each(point, radii);
+  for (Vec3& normal : surface.normals)
+    normal = normalized(Vec3{normal.x / radii.x, normal.y / radii.y, normal.z / radii.z});
+  return surface;
+}
+
 RenderMesh cylinder(double radius, double length) {
   const double top = length / 2;
   const std::array<Ring, 6> outline{{{0, -top, 0, -1},
@@ -154,6 +163,8 @@ RenderMesh tessellate(const ShapeSpec& shape, const Aabb& region) {
       return mesh(shape);
     case ShapeType::compound:
       return compound(shape, region);
+    case ShapeType::ellipsoid:
+      return ellipsoid(shape.radii);
   }
   return {};
 }

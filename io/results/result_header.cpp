@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::array body_type_names{"dynamic", "static", "kinematic"};
 constexpr std::array shape_type_names{"sphere", "box",       "capsule", "cylinder", "convex",
-                                      "plane",  "container", "mesh",    "compound"};
+                                      "plane",  "container", "mesh",    "compound", "ellipsoid"};
 
 // The full extents of a shape that is centred on its origin, and zero for any other.
 Vec3 primitive_size(const ShapeSpec* shape) {
@@ -19,6 +19,7 @@ Vec3 primitive_size(const ShapeSpec* shape) {
   if (shape->type == ShapeType::sphere) return {diameter, diameter, diameter};
   if (shape->type == ShapeType::capsule) return {diameter, shape->length + diameter, diameter};
   if (shape->type == ShapeType::cylinder) return {diameter, shape->length, diameter};
+  if (shape->type == ShapeType::ellipsoid) return 2.0 * shape->radii;
   return shape->type == ShapeType::box || shape->type == ShapeType::container ? shape->size : Vec3{};
 }
 

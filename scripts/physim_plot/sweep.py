@@ -16,7 +16,7 @@ MOST_CURVES = 8  # a second parameter with more values makes a map
 
 # The words that show a quantity's unit: a summary's column, a key of a scenario, or what a measure is of.
 UNITS = {
-    "m": "x y z position radius length size anchor max_penetration max_joint_error",
+    "m": "x y z position radius radii length size anchor max_penetration max_joint_error",
     "m/s": "vx vy vz speed velocity wind",
     "m/s²": "gravity",
     "rad": "angle",

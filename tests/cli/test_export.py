@@ -18,6 +18,7 @@ VOLUMES = {
     "box": ({"size": [1, 2, 3]}, 6),
     "capsule": ({"radius": 0.5, "length": 2}, math.pi / 6 + math.pi / 2),
     "cylinder": ({"radius": 0.5, "length": 2}, math.pi / 2),
+    "ellipsoid": ({"radii": [0.5, 1, 1.5]}, math.pi),
     "convex": ({"vertices": [*CORNER, [0.1, 0.1, 0.1]]}, 1 / 6),
     "mesh": ({"file": "corner.obj", "scale": 2}, 8 / 6),
     "compound": ({"parts": [{"shape": CUBE}, {"shape": NESTED, "orientation": [1, 0, 0, 1]}]}, 2),

@@ -54,6 +54,9 @@ std::vector<Variant> shape_variants() {
       {"compound",
        "Parts with their own pose, density and material",
        {{"parts", list(part_type(), 1), required, "The parts"}}},
+      {"ellipsoid",
+       "A ball that is stretched along its axes",
+       {{"radii", vector3(positive), required, "Along x, y and z (m)"}}},
   };
 }
 
@@ -90,6 +93,7 @@ ShapeSpec read_dimensions(const Value& shape) {
   if (shape.has("radius")) spec.radius = shape["radius"].number();
   if (shape.has("length")) spec.length = shape["length"].number();
   if (shape.has("size")) spec.size = shape["size"].vector();
+  if (shape.has("radii")) spec.radii = shape["radii"].vector();
   if (shape.has("collide_as")) spec.collide_as_hull = shape["collide_as"].word() == 1;
   return spec;
 }
@@ -112,7 +116,7 @@ void for_each_word(const ShapeSpec& spec, const Visit& visit) {
     for (const double value : values) visit(std::bit_cast<std::uint64_t>(value));
   };
   visit(2 * static_cast<std::uint64_t>(spec.type) + (spec.collide_as_hull ? 1 : 0));
-  numbers({spec.radius, spec.length, spec.size.x, spec.size.y, spec.size.z});
+  numbers({spec.radius, spec.length, spec.size.x, spec.size.y, spec.size.z, spec.radii.x, spec.radii.y, spec.radii.z});
   visit(spec.vertices.size());
   for (const Vec3& vertex : spec.vertices) numbers({vertex.x, vertex.y, vertex.z});
   for (const auto& triangle : spec.triangles) std::for_each(triangle.begin(), triangle.end(), visit);
@@ -126,7 +130,7 @@ void for_each_word(const ShapeSpec& spec, const Visit& visit) {
 
 std::vector<std::uint64_t> words_of(const ShapeSpec& spec) {
   std::vector<std::uint64_t> words;
-  words.reserve(8);
+  words.reserve(10);
   for_each_word(spec, [&](std::uint64_t word) { words.push_back(word); });
   return words;
 }

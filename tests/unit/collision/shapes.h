@@ -28,6 +28,7 @@ inline ShapeSpec sphere(double radius) { return {.type = ShapeType::sphere, .rad
 inline ShapeSpec box(const Vec3& size) { return {.type = ShapeType::box, .size = size}; }
 inline ShapeSpec capsule(double radius, double length) { return {ShapeType::capsule, radius, length}; }
 inline ShapeSpec cylinder(double radius, double length) { return {ShapeType::cylinder, radius, length}; }
+inline ShapeSpec ellipsoid(const Vec3& radii) { return {.type = ShapeType::ellipsoid, .radii = radii}; }
 inline ShapeSpec hull(std::vector<Vec3> points) { return {.type = ShapeType::convex, .vertices = std::move(points)}; }
 inline ShapeSpec compound(std::vector<PartSpec> parts) {
   return {.type = ShapeType::compound, .parts = std::move(parts)};
@@ -85,6 +86,7 @@ inline std::vector<ShapeSpec> convex_specs(double scale = 1) {
 // How far a convex shape reaches along a unit direction, straight from its description.
 inline double extent_of(const ShapeSpec& spec, const Vec3& n) {
   if (spec.type == ShapeType::box) return 0.5 * dot(abs_each(n), spec.size);
+  if (spec.type == ShapeType::ellipsoid) return length(times_each(n, spec.radii));
   const double across = spec.type == ShapeType::cylinder ? std::sqrt(n.x * n.x + n.z * n.z) : 1;
   double most = spec.vertices.empty() ? spec.radius * across + spec.length / 2 * std::abs(n.y) : -infinity;
   for (const Vec3& vertex : spec.vertices) most = std::max(most, dot(vertex, n));
