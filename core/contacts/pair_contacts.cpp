@@ -46,7 +46,7 @@ class PairUpdate : PairView {
       if (may_close && looks_ahead(step_travel) && closes_unproved_gap(pair_, step_travel, is_new))
         search_ahead(is_new);
     }
-    for (int i = 0; i < pair_.count; ++i) choose_friction(pair_[i]);
+    prepare_for_step();
     if (!continuous || step_travel <= size || pair_.count == 0) return {overlap_};
     return {overlap_, (b.dynamic && travel_when_struck(a, b, colliders, poses_) > b.thickness) ||
                           (a.dynamic && travel_when_struck(b, a, colliders, poses_) > a.thickness)};
@@ -55,7 +55,7 @@ class PairUpdate : PairView {
   void replace(const SearchContext& context, std::span<const Manifold> manifolds) {
     pair_.search = {};
     adopt(manifolds, context, relative_pose(at_a, at_b), at_a, at_b);
-    for (int i = 0; i < pair_.count; ++i) choose_friction(pair_[i]);
+    prepare_for_step();
   }
 
  private:
@@ -191,6 +191,24 @@ class PairUpdate : PairView {
     contact.predicted = true;
     contact.followable = false;
     for (int k = 0; k < contact.count; ++k) contact.points[k].gap = manifold.points[k].gap;
+  }
+
+  void prepare_for_step() {
+    for (int i = 0; i < pair_.count; ++i) {
+      Contact& contact = pair_[i];
+      choose_friction(contact);
+      if (colliders.substeps > 1 && contact.has_ellipsoid() && !contact.predicted && contact.has_pushed())
+        move_to_middle_of_step(contact);
+    }
+  }
+
+  // Substeps share one block. At the step's start its point would lag behind a rocking ellipsoid's, and so feed the
+  // rocking. The gap stays the present one.
+  void move_to_middle_of_step(Contact& contact) const {
+    const Course course = coasting(at_a, at_b);
+    const double gap = contact.least_gap();
+    follow(contact, moved_along(course.a, 0.5, at_a), moved_along(course.b, 0.5, at_b));
+    contact.points[0].gap = gap;
   }
 
   // A contact sticks if its friction had some to spare, or if its slip is a small part of what it can stop in a step.

@@ -88,6 +88,15 @@ def test_a_rolling_ellipsoid_rocks_at_its_period(physim):
     assert turned == pytest.approx(angle * np.cos(rate * run["time"]), abs=1e-6 * angle)
 
 
+@pytest.mark.parametrize("dt", [1 / 60, 1e-3])
+@pytest.mark.parametrize("solver", SOLVERS)
+def test_no_solver_feeds_the_rocking_of_a_flat_ellipsoid(physim, solver, dt):
+    pebble = resting([0.1, 0.01, 0.08], [1, 0.001, 0, 0.002])
+    run = physim.record(scene(PLANE, pebble, integrator="semi_implicit_euler", dt=dt, duration=4), "--solver", solver)
+    rise = run.of("egg", "state/position")[:, 1] - 0.01
+    assert rise[len(rise) // 2 :].max() < 2 * rise[0]  # the first-order method's own wobble is within this
+
+
 def test_a_spun_egg_rises_onto_its_end(physim):
     """Sliding friction lifts its centre from the short radius to the long one."""
     radii = np.array([0.02, 0.03, 0.02])
