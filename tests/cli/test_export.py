@@ -76,7 +76,8 @@ def test_every_shape_has_its_volume_with_no_mesh_file_at_hand(physim):
     physim("export", run.file, "-o", "out.pvd")
     grid = meshio.read(frame_files(physim / "out.pvd")[0][2])
     for body, (kind, (keys, exact)) in enumerate(VOLUMES.items()):
-        assert volume(triangles_of(grid, body)) == pytest.approx(exact, rel=0.03 if "radius" in keys else 1e-12), kind
+        is_curved = "radius" in keys or "radii" in keys
+        assert volume(triangles_of(grid, body)) == pytest.approx(exact, rel=0.03 if is_curved else 1e-12), kind
     assert triangles_of(grid, list(VOLUMES).index("compound")).max(axis=(0, 1)) == pytest.approx([0.5, 2.5, 0.5])
 
     physim("export", run.file, "-o", "out.glb")
