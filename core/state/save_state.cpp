@@ -252,7 +252,7 @@ class TableReader {
       const double next = from.rest.front();
       from.rest = from.rest.subspan(1);
       if constexpr (std::is_same_v<Number, FeatureKind>) {
-        require(next >= 0 && next <= static_cast<double>(FeatureKind::face), from.name);
+        require(next >= 0 && next <= static_cast<double>(FeatureKind::ellipsoid), from.name);
         number = static_cast<Number>(static_cast<int>(next));
       } else {
         using Limits = std::numeric_limits<Number>;
@@ -331,6 +331,8 @@ ContactCache load_contacts(const Checkpoint& checkpoint, const Colliders& collid
       contacts.require(contact.count <= max_manifold_points && contact.reference >= 0 &&
                        contact.reference < contact.count);
       for (int k = 0; k < contact.count; ++k) point_fields(points.record(), contact, k);
+      contacts.require(
+          link_ellipsoids(contact, *colliders.all[pair.colliders.a].shape, *colliders.all[pair.colliders.b].shape));
     }
     pair.summarise();
   }
