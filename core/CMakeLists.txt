@@ -24,7 +24,8 @@ set_source_files_properties(simulation/version.cpp PROPERTIES COMPILE_DEFINITION
 target_compile_options(physim_core PRIVATE -fno-tree-slp-vectorize)
 set(block_sources math/block_cholesky.cpp solvers/newton/newton.cpp)
 set_source_files_properties(${block_sources} PROPERTIES COMPILE_OPTIONS -ftree-slp-vectorize)
-compile_alone(${block_sources})
+set_source_files_properties(math/block_lu.cpp PROPERTIES COMPILE_OPTIONS -O3)  # its loops have no fixed length
+compile_alone(${block_sources} math/block_lu.cpp)
 
 # Qhull's header defines macros with everyday names.
 set_source_files_properties(geometry/hull.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -5,6 +5,7 @@
 #include "core/dynamics/booking.h"
 #include "core/dynamics/coupling_biases.h"
 #include "core/dynamics/joint_biases.h"
+#include "core/dynamics/pose_rates.h"
 #include "core/math/step_derivatives.h"
 
 namespace physim {
@@ -73,6 +74,17 @@ void Evaluation::evaluate_start(const TimeSpan& span, Motion& rates) {
   find_constraint_rates(world_.state.motion, rates);
 }
 
+void Evaluation::start_like(const Evaluation& other) {
+  assert(other.poses_ == &world_.poses);
+  span_ = other.span_;
+  poses_ = other.poses_;
+  if (model_.sleep.enabled) stage_poses_ = world_.poses;
+  if (listed_.empty()) return;
+  solved_.copy_blocks(other.solved_, blocks_);
+  joint_starts_ = other.joint_starts_;
+  contact_starts_ = other.contact_starts_;
+}
+
 void Evaluation::evaluate(Motion& stage, double fraction, Motion& rates) {
   assert(poses_ != nullptr && fraction != 0);
   fraction_ = fraction;
@@ -88,14 +100,9 @@ void Evaluation::evaluate(Motion& stage, double fraction, Motion& rates) {
 void Evaluation::find_free_rates(const Motion& stage, Motion& rates) const {
   world_.for_trees([&](const Tree& tree) { find_coordinate_rates(model_.forest, tree, stage, rates.coordinates); });
   world_.for_free([&](int i) {
-    const Vec3& spin = poses_->kinematics[i].angular_velocity;
-    const BodyMotion& motion = stage.bodies[i];
-    rates.bodies[i] = {motion.velocity, Quat{0, 0.5 * spin.x, 0.5 * spin.y, 0.5 * spin.z} * motion.orientation,
-                       world_.forces.acceleration(*loads_, i),
-                       model_.bodies[i].is_dynamic() ? loads_->on(i).torque : Vec3{}};
-    if (stage.matrices.empty()) return;
-    const Mat3& axes = stage.matrices[i];
-    rates.matrices[i] = {cross(spin, axes.x), cross(spin, axes.y), cross(spin, axes.z)};
+    find_pose_rates(stage, i, poses_->kinematics[i].angular_velocity, rates);
+    rates.bodies[i].velocity = world_.forces.acceleration(*loads_, i);
+    rates.bodies[i].angular_momentum = model_.bodies[i].is_dynamic() ? loads_->on(i).torque : Vec3{};
   });
   for (const Prescribed& path : model_.prescribed) {
     rates.bodies[path.body].velocity =

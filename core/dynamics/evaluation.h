@@ -19,6 +19,8 @@ class Evaluation {
 
   // At the state itself. It comes first, and fixes u0 and which points slide throughout.
   void evaluate_start(const TimeSpan& span, Motion& rates);
+  // In its place, for stages that are held at the same time as those of another, which has just evaluated the start.
+  void start_like(const Evaluation& other);
   // At a stage that lies `fraction` of the way through that span. Its kinematic bodies have their prescribed
   // velocities, and this gives its trees' links their motion.
   void evaluate(Motion& stage, double fraction, Motion& rates);
@@ -27,6 +29,8 @@ class Evaluation {
 
   // The last stage's blocks. Their `velocities` are dt times the accelerations.
   const Constraints& constraints() const { return solved_; }
+  bool has_constraints() const { return !listed_.empty(); }
+  const Poses& poses() const { return *poses_; }
 
   // Counts the last stage's power and constraint forces towards the step's, with this weight.
   void commit(double weight, World& world, Constraints& listed) const;

@@ -19,6 +19,13 @@ void Forces::evaluate(const Instant& at, Loads& loads) const {
   loads.power = output.power;
 }
 
+void Forces::add_element(std::size_t index, const Instant& at, Loads& loads) const {
+  const PlacedElement& placed = model_.elements[index];
+  ForceOutput output{loads.wrenches, std::span(loads.rates).subspan(placed.first_variable, placed.variables)};
+  std::ranges::fill(output.rates, 0);
+  placed.element->apply(input_for(placed, at), output);
+}
+
 void Forces::read_channels(const Instant& at, std::span<double> channels) const {
   for (const PlacedElement& placed : model_.elements) {
     if (placed.channels == 0) continue;

@@ -30,6 +30,8 @@ class Forces final : private RayCaster {
 
   // May throw Divergence.
   void evaluate(const Instant& at, Loads& loads) const;
+  // Adds one element's wrenches to the loads, and sets its variables' rates.
+  void add_element(std::size_t index, const Instant& at, Loads& loads) const;
   void read_channels(const Instant& at, std::span<double> channels) const;
   // The sudden changes between two steps, such as a gear shift.
   void finish_step(const Instant& at, std::span<double> variables, Work& work) const;

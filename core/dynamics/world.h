@@ -90,6 +90,21 @@ struct World : Workspace {
       motion.bodies[path.body].angular_momentum = path.angular_velocity(time);
     }
   }
+  // Sets each integrated part of what moves to value_of(part), where part(motion) gives that part of any motion.
+  template <class ValueOf>
+  PHYSIM_INLINE void combine(Motion& out, const ValueOf& value_of) const {
+    for_trees([&](const Tree& tree) {
+      for (const int k : tree.coordinates.all())
+        out.coordinates[k] = value_of([k](const Motion& of) { return of.coordinates[k]; });
+      for (const int k : tree.speeds.all()) out.speeds[k] = value_of([k](const Motion& of) { return of.speeds[k]; });
+    });
+    for_free([&](int i) {
+      out.bodies[i] = value_of([i](const Motion& of) -> auto& { return of.bodies[i]; });
+      if (!out.matrices.empty()) out.matrices[i] = value_of([i](const Motion& of) -> auto& { return of.matrices[i]; });
+    });
+    for (std::size_t i = 0; i < out.variables.size(); ++i)
+      out.variables[i] = value_of([i](const Motion& of) { return of.variables[i]; });
+  }
   // Brings the poses of all that moves, and the motion of the trees' links, into line with the rest of the motion.
   void place(Motion& motion, Poses& at) const {
     for_free([&](int i) { at.update(model.bodies[i], motion, i); });

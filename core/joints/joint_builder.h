@@ -31,7 +31,9 @@ class JointBuilder {
   bool driven = false;
 
  private:
-  bool asks_for_drive() const { return spec.limits || spec.motor || spec.spring || spec.friction > 0 || is_coupled_; }
+  bool asks_for_drive() const {
+    return spec.limits || spec.motor || spec.spring || spec.friction > 0 || spec.armature > 0 || is_coupled_;
+  }
   void place_anchors(bool lie_apart);
   void read_limits();
   void soften();

@@ -6,6 +6,8 @@
 #include <utility>
 #include <vector>
 
+#include "core/math/elimination_order.h"
+
 namespace physim {
 
 using Vec6 = std::array<double, 6>;
@@ -21,20 +23,14 @@ inline void add_scaled(Vec6& to, double factor, const Vec6& v) {
 }
 
 // Factorises the identity plus a sparse semi-definite matrix of 6 x 6 blocks, one block row for each node of a graph.
-class BlockCholesky {
+class BlockCholesky : public EliminationOrder {
  public:
-  using Edge = std::pair<int, int>;
-
-  // Orders the nodes by minimum degree. Gives up, returning false, if a factorisation would take more than
-  // `max_products` products of blocks.
-  bool analyse(int nodes, std::span<const Edge> edges, std::size_t max_products);
-
+  // After `analyse`.
   void set_to_identity();
   Mat6& diagonal(int node) { return diagonal_[rank_[node]]; }  // its upper triangle is the part that counts
 
   // One of an edge's two blocks is stored: the one whose rows belong to the node that is eliminated first.
-  bool comes_first(int node, int other) const { return rank_[node] < rank_[other]; }
-  Mat6& off_diagonal(int first, int second);
+  Mat6& off_diagonal(int first, int second) { return blocks_[entry_of(first, second)]; }
 
   void factorise();
   void solve(std::span<Vec6> right_side) const;  // in place, by node
@@ -42,12 +38,7 @@ class BlockCholesky {
  private:
   void eliminate(int rank);
 
-  std::vector<int> rank_, node_;    // a node's place in the order of elimination, and the reverse
-  std::vector<int> start_, later_;  // later_[start_[r] .. start_[r + 1]) are the ranks coupled to rank r, rising
   std::vector<Mat6> diagonal_, blocks_;
-  std::vector<std::vector<int>> neighbours_;
-  std::vector<Edge> analysed_;
-  std::size_t products_ = 0;
 };
 
 }  // namespace physim

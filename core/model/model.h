@@ -26,6 +26,7 @@ struct ResolvedMethod {
   int order = 1;
   Solver solver;
   SolverSettings options;  // with every one that the solver uses
+  bool damps = false;      // it is meant to take the energy out of what dt cannot resolve
 
   // Whether errors are removed by projection after the step, and not by a bias within it.
   bool projects() const { return options.tolerance.has_value(); }

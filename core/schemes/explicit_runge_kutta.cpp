@@ -61,18 +61,7 @@ class ExplicitRungeKutta final : public StagedScheme {
   void combine(double h, Motion& out) const {
     const Motion& y = world_.state.motion;
     const double scale = h / tableau[row].denominator;
-    const auto combined = [&](const auto& part) { return part(y) + scale * weighted_sum<row, row>(part); };
-    world_.for_trees([&](const Tree& tree) {
-      for (const int k : tree.coordinates.all())
-        out.coordinates[k] = combined([k](const Motion& of) { return of.coordinates[k]; });
-      for (const int k : tree.speeds.all()) out.speeds[k] = combined([k](const Motion& of) { return of.speeds[k]; });
-    });
-    world_.for_free([&](int i) {
-      out.bodies[i] = combined([i](const Motion& of) -> auto& { return of.bodies[i]; });
-      if (!y.matrices.empty()) out.matrices[i] = combined([i](const Motion& of) -> auto& { return of.matrices[i]; });
-    });
-    for (std::size_t i = 0; i < y.variables.size(); ++i)
-      out.variables[i] = combined([i](const Motion& of) { return of.variables[i]; });
+    world_.combine(out, [&](const auto& part) { return part(y) + scale * weighted_sum<row, row>(part); });
   }
 
   // Of one part of the rates, up to those of stage `last`.

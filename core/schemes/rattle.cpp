@@ -6,31 +6,99 @@ namespace physim {
 namespace {
 
 // Velocity Verlet: kick, drift, kick. With joints this is RATTLE (Andersen, 1983): the first kick is corrected until
-// the drift closes them, and the projection after the step completes the second.
+// the drift closes them, and the second until their velocities obey them.
+//
+// A span is one such step, or several whose lengths are these shares of it. Each solve still covers the whole span, so
+// a step that goes back in time is only one with a negative weight.
+template <const auto& shares>
 class Rattle final : public StagedScheme {
  public:
   Rattle(World& world, Constraints& constraints)
       : StagedScheme(world, constraints), halfway_(world.state.motion), stage_(halfway_), rates_(halfway_) {
-    if (!model_.joints.empty()) end_ = world.poses;
+    if (!model_.joints.empty() || is_composed) end_ = world.poses;
   }
 
  private:
+  static constexpr bool is_composed = shares.size() > 1;
+
   void take_stages(const TimeSpan& span) override {
     constexpr double shortest_share = 0.1;  // of dt: in a shorter span a correction would be mostly round-off
-    const double h = span.length;
+    const bool closes =
+        constraints_.has_joint_rows() && model_.method.projects() && span.length >= shortest_share * model_.dt;
     evaluation_.evaluate_start(span, rates_);
-    kick_and_drift(h);
-    if (constraints_.has_joint_rows() && model_.method.projects() && h >= shortest_share * model_.dt) {
-      closure_.iterate(
-          evaluation_.constraints().set, 0, [&] { return add_closing_biases(h); },
-          [&] { return correct_first_kick(h); });
+    double done = 0;
+    for (const double& share : shares) {
+      const double h = share * span.length;
+      kick_and_drift(h);
+      if (closes) {
+        closure_.iterate(
+            evaluation_.constraints().set, 0, [&] { return add_closing_biases(share * h); },
+            [&] { return correct_first_kick(h, share); });
+      }
+      commit(share / 2);
+      done = &share == &shares.back() ? 1 : done + share;
+      // Forces that depend on velocity see a first-order estimate of the final one, which keeps the second order. The
+      // projection after the span then completes the second kick.
+      kick(halfway_, h / 2, stage_);
+      evaluate(span, done, stage_, rates_);
+      if (is_composed) solve_second_kick(span, share, done, closes);
+      commit(share / 2);
+      kick(halfway_, h / 2, world_.state.motion);
     }
-    commit(0.5);
-    // Forces that depend on velocity see a first-order estimate of the final one, which keeps the second order.
+  }
+
+  // Composition raises the order only of a step that is its own reverse. So the forces must be those of the final
+  // velocities themselves, which this finds by iteration.
+  void solve_second_kick(const TimeSpan& span, double share, double done, bool closes) {
+    constexpr int most_iterations = 10;
+    constexpr double wanted_share = 1e-8, round_off = 1e-14;  // of the first change, and of the speed
+    const double h = share * span.length;
+    double first = 0, last = infinity;
+    for (int iteration = 0; iteration < most_iterations; ++iteration) {
+      evaluated_variables_ = stage_.variables;
+      estimate_end(h);
+      if (closes) {
+        add_stopping_biases(share);
+        evaluation_.solve_again(rates_);
+        estimate_end(h);
+      }
+      const auto [change, speed] = compare_with_evaluated();
+      if (iteration == 0) first = change;
+      if (change <= wanted_share * first + round_off * speed || !(change < last / 2)) return;
+      last = change;
+      evaluate(span, done, stage_, rates_);
+    }
+  }
+
+  void estimate_end(double h) {
     kick(halfway_, h / 2, stage_);
-    evaluate(span, 1, stage_, rates_);
-    commit(0.5);
-    kick(halfway_, h / 2, world_.state.motion);
+    world_.place(stage_, end_);
+  }
+
+  // The most by which the estimate's velocities differ from those that were last evaluated, and the fastest, in m/s. A
+  // variable, or the turning of a link without a size, counts as if it moved a metre for each unit.
+  std::pair<double, double> compare_with_evaluated() const {
+    double change = 0, speed = 0;
+    for (const int i : world_.moving) {
+      if (!model_.bodies[i].is_dynamic()) continue;
+      const auto size = [radius = model_.bodies[i].radius > 0 ? model_.bodies[i].radius : 1](const Twist& twist) {
+        return length(twist.linear) + radius * length(twist.angular);
+      };
+      change = std::max(change, size(twist_of(end_.kinematics[i]) - twist_of(evaluation_.poses().kinematics[i])));
+      speed = std::max(speed, size(twist_of(end_.kinematics[i])));
+    }
+    for (std::size_t i = 0; i < stage_.variables.size(); ++i)
+      change = std::max(change, std::abs(stage_.variables[i] - evaluated_variables_[i]));
+    return {change, speed};
+  }
+
+  // Adds to the last stage's biases what would stop the joints opening, half a step's kick later.
+  void add_stopping_biases(double share) {
+    evaluation_.constraints().for_joints([&](const Joint& joint, JointMemory& memory, std::size_t) {
+      if (!memory.hard || memory.in_tree) return;
+      const JointReading reading = read_rows(joint, memory, end_);
+      for (int i = 0; i < joint.counts.equalities(); ++i) memory.bias[i] += 2 * reading.velocity[i] / share;
+    });
   }
 
   // out = base + h rates, in all but the poses.
@@ -55,15 +123,16 @@ class Rattle final : public StagedScheme {
   }
 
   // Adds to the first stage's biases what would close the joints, half a step's kick and a drift later. Returns their
-  // largest opening in m, or 0 if all are within the tolerance.
-  double add_closing_biases(double h) {
+  // largest opening in m, or 0 if all are within the tolerance. `lever` is the span times the square of the step's
+  // share.
+  double add_closing_biases(double lever) {
     world_.place(halfway_, end_);
     return evaluation_.constraints().for_joints([&](const Joint& joint, JointMemory& memory, std::size_t) {
       if (!memory.hard || memory.in_tree) return 0.0;
       const JointRows& rows = Closure::rows_at(joint, end_);
       double gap = 0;
       for (int i = 0; i < joint.counts.equalities(); ++i) {
-        memory.bias[i] += 2 * rows[i].error / h;
+        memory.bias[i] += 2 * rows[i].error / lever;
         gap = std::max(gap, std::abs(rows[i].error) * joint.unit_of(i));
       }
       return gap > Closure::tolerated_opening(world_, joint.size, end_.kinematics[joint.b].center) ? gap : 0;
@@ -71,7 +140,7 @@ class Rattle final : public StagedScheme {
   }
 
   // Returns the most that this moved a jointed body, in m.
-  double correct_first_kick(double h) {
+  double correct_first_kick(double h, double share) {
     const Constraints& solved = evaluation_.constraints();
     before_ = solved.velocities;
     evaluation_.solve_again(rates_);
@@ -79,7 +148,7 @@ class Rattle final : public StagedScheme {
     double shift = 0;
     for (const JointLink& link : solved.set.joints) {
       for (const int body : {link.a, link.b})
-        shift = std::max(shift, h / 2 * length(solved.velocities[body].linear - before_[body].linear));
+        shift = std::max(shift, share * h / 2 * length(solved.velocities[body].linear - before_[body].linear));
     }
     return shift;
   }
@@ -88,15 +157,35 @@ class Rattle final : public StagedScheme {
   Poses end_;
   Closure closure_;
   std::vector<Twist> before_;
+  std::vector<double> evaluated_variables_;
 };
+
+constexpr std::array<double, 1> whole_step{1};
+// Yoshida (1990): with w = 1 / (2 - 2^(1/3)), the cubes of w, 1 - 2 w and w add up to 0, and so do the steps' errors.
+constexpr double outer_share = 1.35120719195965763405;
+constexpr std::array<double, 3> triple_jump{outer_share, 1 - 2 * outer_share, outer_share};
+
+// Stable while k < 2.47 without damping. The iteration of the second kick needs c < 1.17, and is taken here to fail
+// beyond that.
+TestOscillator::Point triple_jump_step(const TestOscillator& oscillator, TestOscillator::Point at) {
+  for (const double h : triple_jump) {
+    if (std::abs(h) * oscillator.damping >= 2) return {at.x * oscillator.damping * 2, at.v * oscillator.damping * 2};
+    const double halfway = at.v + h / 2 * oscillator.acceleration(at.x, at.v), x = at.x + h * halfway;
+    at = {x, (halfway - h / 2 * oscillator.stiffness * x) / (1 + h / 2 * oscillator.damping)};
+  }
+  return at;
+}
 
 }  // namespace
 
-extern const Integrator verlet_integrator{
-    "Velocity Verlet, as RATTLE with joints: symplectic, so its energy error stays bounded",
-    2,
-    make_scheme<Rattle>,
-    {verlet_step},
-    "leapfrog"};
+extern const Integrator verlet_integrator{"Velocity Verlet, as RATTLE with joints: its energy error stays bounded",
+                                          2,
+                                          make_scheme<Rattle<whole_step>>,
+                                          {verlet_step},
+                                          "leapfrog"};
+extern const Integrator yoshida4_integrator{"Three steps of verlet, of which the second goes back in time",
+                                            4,
+                                            make_scheme<Rattle<triple_jump>>,
+                                            {triple_jump_step}};
 
 }  // namespace physim

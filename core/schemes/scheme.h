@@ -3,9 +3,16 @@
 #include <memory>
 
 #include "core/dynamics/self_stress.h"
+#include "core/math/errors.h"
 #include "core/schemes/stability.h"
 
 namespace physim {
+
+// An implicit scheme found no stages for its span. A shorter one may have them.
+class UnsolvedStages : public Divergence {
+ public:
+  using Divergence::Divergence;
+};
 
 // A way of taking a span of time in which the listed constraints hold. Each is one file, with its own scratch.
 class Scheme {
@@ -58,6 +65,7 @@ struct Integrator {
   MakeScheme make = nullptr;
   Stability stability;
   std::string_view other_name;  // by which textbooks also know it; may be empty
+  bool damps = false;           // see ResolvedMethod
 };
 
 }  // namespace physim

@@ -267,7 +267,7 @@ class SemiImplicitEuler final : public ImpulseScheme {
 }  // namespace
 
 extern const Integrator semi_implicit_euler_integrator{
-    "Velocity first, then position, as SHAKE with joints: symplectic, and the cheapest",
+    "Velocity first, then position, as SHAKE with joints: the cheapest",
     1,
     make_scheme<SemiImplicitEuler>,
     {.step = semi_implicit_euler_step, .solves_joint_springs = true},

@@ -15,7 +15,12 @@
   entry(midpoint)                 \
   entry(verlet)                   \
   entry(rk4)                      \
-  entry(rk8)
+  entry(rk8)                      \
+  entry(implicit_euler)           \
+  entry(implicit_midpoint)        \
+  entry(gauss4)                   \
+  entry(radau5)                   \
+  entry(yoshida4)
 // clang-format on
 
 namespace physim {
@@ -172,7 +177,7 @@ SolverSettings solver_defaults(SolverType solver, IntegratorType integrator) {
 ChosenMethod choose_method(const Scene& scene) {
   const Integrator& integrator = *integrators.at(static_cast<std::size_t>(scene.integrator.type));
   const SolverChoice& choice = choice_of(scene.solver.type);
-  const ResolvedMethod method{integrator.order, choice.solver, resolve_solver(scene)};
+  const ResolvedMethod method{integrator.order, choice.solver, resolve_solver(scene), integrator.damps};
   const MakeScheme by_impulses = semi_implicit_euler_integrator.make;
   if (choice.own_scheme == nullptr) return {method, integrator.make, method, by_impulses, integrator.stability};
   const SolverChoice& rigid = choice_of(SolverType::pgs);

@@ -105,21 +105,34 @@ void Simulation::Engine::take_step(double fraction, bool logs_contacts) {
   ++world.state.retaken_steps;
 }
 
-// In halves, and then by the last resort. If the guard objects to all, the attempt with the least fault stands, and of
-// equals the finest.
-void Simulation::Engine::retake_step(double fraction, Attempt best, double least_fault) {
+// In halves, and then by the last resort. An implicit scheme goes on halving while its stages do not converge, and also
+// where the last resort, whose forces are explicit, would be unstable.
+std::optional<Simulation::Engine::Attempt> Simulation::Engine::attempt_after(const Attempt& failed, bool is_stiff,
+                                                                             bool has_contacts) const {
   // The finest is for a mechanism that snaps through a singular pose. With contacts it would cost far more.
-  constexpr std::array<Attempt, 4> retakes{{{2}, {4, true}, {16, true}, {64, true}}};
-  const std::span ladder(retakes.begin() + (best.by_last_resort ? 1 : 0),
-                         retakes.end() - (constraints_.set.contacts.empty() ? 0 : 1));
+  constexpr int finest = 64, finest_with_contacts = 16;
+  const int most_pieces = has_contacts ? finest_with_contacts : finest;
+  const int most_halves = is_stiff && has_unsolved_stages_   ? finest
+                          : is_stiff || has_unsolved_stages_ ? most_pieces
+                                                             : 2;
+  if (!failed.by_last_resort && failed.pieces < most_halves) return Attempt{2 * failed.pieces};
+  const int pieces = failed.by_last_resort ? 4 * failed.pieces : 4;
+  return is_stiff || pieces > most_pieces ? std::nullopt : std::optional(Attempt{pieces, true});
+}
+
+// If the guard objects to all, the attempt with the least fault stands, and of equals the finest.
+void Simulation::Engine::retake_step(double fraction, Attempt best, double least_fault) {
+  const bool is_stiff = world.state.stiffness > 1, has_contacts = !constraints_.set.contacts.empty();
+  std::optional<Attempt> attempt = attempt_after(best, is_stiff, has_contacts);
   const std::uint64_t step = world.state.step_count;
   return_to(step);
   history_.keep(world.state, report);
-  for (const Attempt& attempt : ladder) {
-    const std::optional<double> fault = attempt_step(fraction, true, attempt);
+  while (attempt) {
+    const std::optional<double> fault = attempt_step(fraction, true, *attempt);
     if (!fault) return;
-    if (*fault <= least_fault) best = attempt;
+    if (*fault <= least_fault) best = *attempt;
     least_fault = std::min(least_fault, *fault);
+    attempt = attempt_after(*attempt, is_stiff, has_contacts);
     return_to(step);
   }
   best.is_final = true;
@@ -139,6 +152,10 @@ std::optional<double> Simulation::Engine::attempt_step(double fraction, bool log
     world.update_loads();
     mean_loads_.finish_step();
     measure_energy();
+  } catch (const UnsolvedStages&) {
+    if (attempt.is_final) throw;
+    has_unsolved_stages_ = true;
+    return infinity;
   } catch (const Divergence&) {
     if (attempt.is_final || !guard_.is_watching()) throw;
     return infinity;
@@ -194,6 +211,7 @@ void Simulation::Engine::start_attempt(double dt, double end, const Attempt& att
   world.step_start = state.time;
   world.method = attempt.by_last_resort ? &last_resort_method_ : &model.method;
   state.solves = {};
+  has_unsolved_stages_ = false;
   log_.start_step();
   sleep_.start_step();
 

@@ -41,6 +41,7 @@ class Simulation::Engine {
   Engine(const Scene& scene, const RunOptions& options, const ChosenMethod& chosen, Motion&& start);
 
   void take_step(double fraction, bool logs_contacts);
+  std::optional<Attempt> attempt_after(const Attempt& failed, bool is_stiff, bool has_contacts) const;
   void retake_step(double fraction, Attempt best, double least_fault);
   bool stays_with_last_resort(const Attempt& attempt);
   void start_attempt(double dt, double end, const Attempt& attempt);
@@ -68,6 +69,7 @@ class Simulation::Engine {
   Strain strain_;
   Guard guard_;
   MeanLoads mean_loads_;
+  bool has_unsolved_stages_ = false;  // in the last attempt
 };
 
 }  // namespace physim

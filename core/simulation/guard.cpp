@@ -18,7 +18,9 @@ constexpr double safe_turn = 0.1;         // rad in a step
 }  // namespace
 
 Guard::Guard(const World& world, const Constraints& constraints, bool judges_ledger)
-    : world_(world), constraints_(constraints), judges_ledger_(judges_ledger && !world.model.joints.empty()) {
+    : world_(world),
+      constraints_(constraints),
+      judges_ledger_(judges_ledger && !world.model.joints.empty() && !world.model.method.damps) {
   const Model& model = world.model;
   const bool can_be_driven = !model.kinematic.empty() || !model.joints_with_extras.empty() || !model.elements.empty();
   if (can_be_driven || judges_ledger_ || model.method.order > 1) start_speeds_.resize(model.bodies.size());
@@ -218,8 +220,8 @@ std::optional<double> Guard::fault_of_islands(bool took_stages) const {
     if (island.parent != i) continue;
     const double made = island.gain - island.credit - tolerated_gain * island.kinetic;
     const double miss = island.gain - island.contact_work;
-    const bool is_unexplained =
-        took_stages && std::max(miss, -miss - island.limit_loss) > island.credit + tolerated_miss * island.kinetic;
+    const double lost = world_.model.method.damps ? 0 : -miss - island.limit_loss;
+    const bool is_unexplained = took_stages && std::max(miss, lost) > island.credit + tolerated_miss * island.kinetic;
     if (made > 0 || is_unexplained) fault = fault.value_or(0) + std::max(made, 0.0);
   }
   return fault;

@@ -29,6 +29,7 @@ void whole_state_fields(Table& table, Of& state) {
   table.field("variables", state.motion.variables);
   table.field("initial_energy", state.ledger.initial_total);
   table.later_field("evaluations", state.evaluations);
+  table.later_field("stiffness", state.stiffness);
   table.later_field("coordinates", state.motion.coordinates);
   table.later_field("speeds", state.motion.speeds);
 }

@@ -31,6 +31,7 @@ struct State {
   double strain = 0;               // the constraints' worst error then: see Strain
   int hold = 0, hold_left = 0;     // steps: see Engine::stays_with_last_resort
   bool needs_last_resort = false;  // the method's own scheme could not bear the loads of the last step
+  double stiffness = 0;            // of the last span for which an implicit scheme made a Jacobian: see StageJacobian
   std::vector<Sleeper> sleepers;   // by body; empty unless sleeping is on
   Ledger ledger;
   double given_back = 0;  // J: what contacts and soft joints have put in, and not yet taken out again

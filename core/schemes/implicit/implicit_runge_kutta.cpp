@@ -1,0 +1,212 @@
+#include <fmt/core.h>
+
+#include <deque>
+
+#include "core/schemes/implicit/stages.h"
+#include "core/schemes/staged_scheme.h"
+
+namespace physim {
+namespace {
+
+// k_i = f(t + c_i h, y + h sum_j a_ij k_j) for all stages at once, and then y += h sum_i b_i k_i. Plain iteration
+// solves that unless something is stiff. Then Newton's method does, with one Jacobian for as long as it converges fast.
+class ImplicitRungeKutta final : public StagedScheme {
+ public:
+  ImplicitRungeKutta(World& world, Constraints& constraints, const ImplicitTableau& tableau)
+      : StagedScheme(world, constraints),
+        tableau_(tableau),
+        stages_(world, tableau),
+        derivatives_(world),
+        jacobian_(world, tableau.stages, tableau.a),
+        start_rates_(world.state.motion),
+        evaluated_(tableau.stages, start_rates_),
+        corrections_(tableau.stages) {
+    for (int i = 1; i < tableau.stages; ++i) earlier_.emplace_back(world, constraints);
+  }
+
+ private:
+  // The largest correction's effect on a velocity over the span, in m/s, and the node that it is of.
+  struct Error {
+    double speed = 0;
+    std::size_t node = 0;
+  };
+
+  // The last stage's is the scheme's own, whose impulses are the next warm start.
+  Evaluation& evaluation(int stage) { return stage + 1 < tableau_.stages ? earlier_[stage] : evaluation_; }
+
+  void take_stages(const TimeSpan& span) override {
+    evaluation_.evaluate_start(span, start_rates_);
+    for (Evaluation& earlier : earlier_) earlier.start_like(evaluation_);
+    solve(span);
+    for (int i = 0; i < tableau_.stages; ++i) evaluation(i).commit(tableau_.b[i], world_, constraints_);
+    stages_.finish(world_.state.motion);
+  }
+
+  void solve(const TimeSpan& span) {
+    constexpr int most_iterations = 30, most_jacobians = 4, patience = 3;
+    constexpr double slow_rate = 0.05, stalled_rate = 0.8;  // of the error, from one iteration to the next
+    // A stiff force is no guide to the stages, so after a stiff span they begin without acceleration.
+    bool needs_jacobian = world_.state.stiffness > StageJacobian::least_stiffness;
+    stages_.start(span, start_rates_, needs_jacobian);
+    int jacobians = 0, stalls = 0;
+    Error error{infinity};
+    double best = infinity;
+    for (int iteration = 0; iteration < most_iterations && stalls < patience; ++iteration) {
+      evaluate_stages();
+      if (needs_jacobian) factorise(span, jacobians);
+      const double last = std::exchange(error, correct_stages(span, jacobians > 0)).speed;
+      if (error.speed <= tolerated_error(span, wanted_share())) return;
+      const bool may_renew =
+          jacobians == 0 || (jacobians < most_jacobians && world_.state.stiffness > StageJacobian::least_stiffness);
+      const bool is_slow = !(error.speed <= slow_rate * last) && !needs_jacobian;
+      needs_jacobian = is_slow && may_renew && error.speed > tolerated_error(span, noise_ratio * wanted_share());
+      if (needs_jacobian && jacobians == 0 && !(error.speed < last)) {
+        stages_.start(span, start_rates_, true);
+        error.speed = best = infinity;
+        continue;
+      }
+      stalls = error.speed < stalled_rate * best || needs_jacobian ? 0 : stalls + 1;
+      best = std::min(best, error.speed);
+    }
+    // Contacts that open, close or slip inside the span make the equations jump. Such a span has no order to keep.
+    constexpr double rough_share = 1e-2;
+    if (!(error.speed <=
+          tolerated_error(span, constraints_.set.contacts.empty() ? noise_ratio * wanted_share() : rough_share)))
+      give_up(error.node);
+  }
+
+  void evaluate_stages() {
+    for (int i = 0; i < tableau_.stages; ++i) {
+      evaluation(i).evaluate(stages_.motion(i), tableau_.c[i], evaluated_[i]);
+      ++world_.state.evaluations;
+    }
+  }
+
+  void factorise(const TimeSpan& span, int& jacobians) {
+    for (int i = 0; i < tableau_.stages; ++i) {
+      std::vector<LinearTerm>& terms = jacobian_.terms(i);
+      terms.clear();
+      add_mechanism_terms(world_, evaluation(i), terms);
+      const Instant at{span.start + tableau_.c[i] * span.length, evaluation(i).poses().kinematics,
+                       stages_.motion(i).variables};
+      world_.state.evaluations += derivatives_.add_terms(at, span.length, terms);
+    }
+    world_.state.stiffness = jacobian_.factorise(span.length);
+    ++jacobians;
+  }
+
+  Error correct_stages(const TimeSpan& span, bool by_newton) {
+    for (int i = 0; i < tableau_.stages; ++i)
+      stages_.find_residual(i, evaluated_[i], evaluation(i).poses(), corrections_[i]);
+    if (by_newton) jacobian_.solve(corrections_);
+    Error worst;
+    for (int i = 0; i < tableau_.stages; ++i) {
+      stages_.correct(i, evaluated_[i], evaluation(i).poses(), corrections_[i]);
+      for (std::size_t node = 0; node < corrections_[i].size(); ++node) {
+        const double speed = span.length * size_of(node, corrections_[i][node]);
+        if (speed > worst.speed || std::isnan(speed)) worst = {std::isnan(speed) ? infinity : speed, node};
+      }
+    }
+    stages_.update_motions();
+    return worst;
+  }
+
+  // The turning of a link without a size, and a variable, count as if they moved a metre for each unit.
+  double size_of(std::size_t node, const Vec6& v) const {
+    const double radius = node < model_.bodies.size() ? model_.bodies[node].radius : 0;
+    return std::sqrt(length_squared(Vec3{v[0], v[1], v[2]}) +
+                     (radius > 0 ? radius * radius : 1) * length_squared(Vec3{v[3], v[4], v[5]}));
+  }
+
+  // The stages are known no better than the solves that they contain.
+  double wanted_share() const {
+    constexpr double finest = 1e-12, solver_errors = 10, with_fixed_sweeps = 1e-7;
+    return constraints_.empty()
+               ? finest
+               : std::max(finest, solver_errors * model_.method.options.tolerance.value_or(with_fixed_sweeps));
+  }
+
+  // m/s: this share of the span's change in velocity, and the round-off of the stages' positions and velocities.
+  double tolerated_error(const TimeSpan& span, double share) {
+    double change = length(model_.gravity) * span.length, round_off = 0;
+    const Poses& last = evaluation_.poses();
+    for (const int i : world_.moving) {
+      const Kinematics &before = world_.poses.kinematics[i], &after = last.kinematics[i];
+      const Twist gained = twist_of(after) - twist_of(before);
+      const double radius = std::isfinite(model_.bodies[i].radius) ? model_.bodies[i].radius : 0;
+      const double speed = length(before.velocity) + radius * length(before.angular_velocity);
+      change = std::max({change, length(gained.linear) + radius * length(gained.angular), velocity_share * speed});
+      round_off = std::max(round_off, round_off_at(before.center + Vec3{radius, 0, 0}) / span.length);
+    }
+    for (const double variable : world_.state.motion.variables)
+      change = std::max(change, velocity_share * std::abs(variable));
+    return std::isfinite(change) ? share * change + round_off : 0;
+  }
+
+  [[noreturn]] void give_up(std::size_t node) const {
+    const std::string place =
+        node < model_.body_names.size() ? fmt::format(" at body '{}'", model_.body_names[node]) : "";
+    throw UnsolvedStages(
+        fmt::format("the implicit stages did not converge{} in step {}, after t = {:g} s, even in pieces. "
+                    "Try a smaller --dt",
+                    place, world_.state.step_count + 1, world_.step_start));
+  }
+
+  static constexpr double noise_ratio = 1e3;      // an error that stays this near to the wanted one is the solves' own
+  static constexpr double velocity_share = 1e-3;  // keeps the tolerance above the round-off of a fast body
+
+  const ImplicitTableau& tableau_;
+  std::deque<Evaluation> earlier_;
+  ImplicitStages stages_;
+  ForceDerivatives derivatives_;
+  StageJacobian jacobian_;
+  Motion start_rates_;
+  std::vector<Motion> evaluated_;  // by stage, as is the next
+  std::vector<std::vector<Vec6>> corrections_;
+};
+
+template <const ImplicitTableau& tableau>
+std::unique_ptr<Scheme> make_implicit(World& world, Constraints& constraints) {
+  return std::make_unique<ImplicitRungeKutta>(world, constraints, tableau);
+}
+
+constexpr ImplicitTableau backward_euler_tableau{1, {{{1}}}, {1}, {1}};
+constexpr ImplicitTableau one_point_gauss_tableau{1, {{{0.5}}}, {1}, {0.5}};
+// Hammer and Hollingsworth (1955).
+constexpr ImplicitTableau two_point_gauss_tableau = [] {
+  constexpr double s = 1.73205080756887729353 / 6;  // of the square root of 3
+  return ImplicitTableau{2, {{{0.25, 0.25 - s}, {0.25 + s, 0.25}}}, {0.5, 0.5}, {0.5 - s, 0.5 + s}};
+}();
+// Ehle (1969).
+constexpr ImplicitTableau radau_tableau = [] {
+  constexpr double s = 2.44948974278317809820;  // the square root of 6
+  constexpr std::array<double, 3> weights{(16 - s) / 36, (16 + s) / 36, 1.0 / 9};
+  return ImplicitTableau{3,
+                         {{{(88 - 7 * s) / 360, (296 - 169 * s) / 1800, (-2 + 3 * s) / 225},
+                           {(296 + 169 * s) / 1800, (88 + 7 * s) / 360, (-2 - 3 * s) / 225},
+                           weights}},
+                         weights,
+                         {(4 - s) / 10, (4 + s) / 10, 1}};
+}();
+
+}  // namespace
+
+extern const Integrator implicit_euler_integrator{
+    .summary = "Backward Euler: damps what dt cannot resolve, and much of what it can",
+    .order = 1,
+    .make = make_implicit<backward_euler_tableau>,
+    .other_name = "backward_euler",
+    .damps = true};
+extern const Integrator implicit_midpoint_integrator{
+    "Implicit midpoint rule: no damping, and stable on a linear spring of any stiffness", 2,
+    make_implicit<one_point_gauss_tableau>};
+extern const Integrator gauss4_integrator{
+    "Gauss-Legendre, in two stages: no damping, and stable on a linear spring of any stiffness", 4,
+    make_implicit<two_point_gauss_tableau>};
+extern const Integrator radau5_integrator{
+    .summary = "Radau IIA, in three stages: for stiff machines, whose fastest ringing it damps",
+    .order = 5,
+    .make = make_implicit<radau_tableau>,
+    .damps = true};
+
+}  // namespace physim

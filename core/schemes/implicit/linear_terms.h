@@ -1,0 +1,65 @@
+#pragma once
+
+#include "core/dynamics/evaluation.h"
+#include "core/math/block_cholesky.h"
+
+// The equations of motion near one stage, as M a + C v + K x, with 6 x 6 blocks between nodes. A node is a body, with
+// its linear and then its angular motion in world axes, or up to six variables of one force element, which count as
+// velocities. Trees are taken link by link, like any other mechanism, so that the blocks follow the scene's own graph.
+namespace physim {
+
+inline Vec6 as_six(const Vec3& linear, const Vec3& angular) {
+  return {linear.x, linear.y, linear.z, angular.x, angular.y, angular.z};
+}
+
+struct LinearTerm {
+  // The first three by the number of integrations from an acceleration. A row that holds is a mass without bound.
+  enum class Kind { mass, damping, stiffness, holding };
+
+  Kind kind = Kind::mass;
+  int row = 0, column = 0;  // nodes
+  Mat6 block{};
+};
+
+// Nodes are numbered as the bodies are, and then come those of the variables.
+struct VariableNode {
+  std::size_t element = 0, first = 0, count = 0;
+};
+std::vector<VariableNode> variable_nodes(const Model& model);
+
+// Masses, armatures, the springs of joints, and the rows that held in the stage's solve.
+void add_mechanism_terms(const World& world, const Evaluation& stage, std::vector<LinearTerm>& terms);
+
+// The force elements, by finite differences, so that a new one needs no code for it.
+class ForceDerivatives {
+ public:
+  explicit ForceDerivatives(const World& world);
+
+  // h is the step. Returns the cost, as a number of evaluations of the forces.
+  int add_terms(const Instant& at, double h, std::vector<LinearTerm>& terms);
+
+ private:
+  // Elements whose derivatives are found together, by nudging these bodies together.
+  struct Group {
+    std::vector<std::size_t> elements;
+    std::vector<int> bodies;
+  };
+
+  void apply(const Group& group, double time, Loads& loads) const;
+  double nudge(int body, LinearTerm::Kind kind, int axis, double h);
+  void add_spring(const Group& spring, const Instant& at, double h, std::vector<LinearTerm>& terms);
+  void add_fields(const Instant& at, double h, std::vector<LinearTerm>& terms);
+  void add_variables(const Instant& at, std::vector<LinearTerm>& terms);
+  void set_column(LinearTerm& term, int axis, double change) const;
+
+  const World& world_;
+  std::vector<VariableNode> variable_nodes_;
+  std::vector<std::vector<int>> driven_;  // by element: the bodies that its variables act on
+  std::vector<Group> springs_;            // each joins two bodies
+  Group fields_;                          // all the others, whose load on a body is taken to depend on that body alone
+  std::vector<Kinematics> bodies_;
+  std::vector<double> variables_, changes_;
+  Loads plain_, nudged_;
+};
+
+}  // namespace physim
