@@ -30,7 +30,14 @@ void Coasting::find(const Tree& tree, const Poses& poses, std::span<const double
     const Vec3 spin_L = transposed_times(own.rotation, velocity.angular);
     const Vec3 torque_L =
         link.inertia * transposed_times(own.rotation, acceleration.angular) + cross(spin_L, link.inertia * spin_L);
-    impulses[link.body] = {-h * link.mass * acceleration.linear, -h * (own.rotation * torque_L)};
+    impulses[link.body].torque = -h * (own.rotation * torque_L);
+  }
+  // A floating tree's first speeds are those of its centre of mass, so it is that which does not accelerate.
+  const Vec3 correction = center_correction(
+      forest_, tree, [this](int body) { return accelerations_[body].linear; }, [](int) { return 0.0; });
+  for (const int i : tree.links.all()) {
+    const TreeLink& link = forest_.links[i];
+    impulses[link.body].force = -h * link.mass * (accelerations_[link.body].linear += correction);
   }
 }
 

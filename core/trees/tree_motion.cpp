@@ -57,17 +57,6 @@ void place_link(const Forest& forest, const TreeLink& link, Motion& motion, Pose
   motion.bodies[link.body].orientation = orientation;
 }
 
-// What must be added to a quantity of every link, so that its mean over the tree's mass has these parts.
-template <class OfBody, class Wanted>
-Vec3 center_correction(const Forest& forest, const Tree& tree, const OfBody& of_body, const Wanted& wanted) {
-  if (tree.center_speeds.size() == 0) return {};
-  Vec3 sum, correction;
-  for (const int i : tree.links.all()) sum += forest.links[i].mass * of_body(forest.links[i].body);
-  for (const int k : tree.center_speeds.all())
-    correction += (wanted(k) - dot(sum, forest.axes[k]) / tree.mass) * forest.axes[k];
-  return correction;
-}
-
 PHYSIM_INLINE Twist link_velocity(const TreeLink& link, const Poses& poses, const Twist& of_parent,
                                   std::span<const double> speeds) {
   Twist velocity = shifted(of_parent, poses.kinematics[link.body].center - poses.kinematics[link.parent_body].center);

@@ -12,6 +12,18 @@ namespace physim {
 // A rigid motion's velocities at a point that lies `arm` further on.
 PHYSIM_INLINE Twist shifted(const Twist& twist, const Vec3& arm) { return {twist.at(arm), twist.angular}; }
 
+// What must be added to a quantity of every link, so that its mean over a floating tree's mass has the
+// part wanted(k) along each of the `center_speeds`.
+template <class OfBody, class Wanted>
+Vec3 center_correction(const Forest& forest, const Tree& tree, const OfBody& of_body, const Wanted& wanted) {
+  if (tree.center_speeds.size() == 0) return {};
+  Vec3 sum, correction;
+  for (const int i : tree.links.all()) sum += forest.links[i].mass * of_body(forest.links[i].body);
+  for (const int k : tree.center_speeds.all())
+    correction += (wanted(k) - dot(sum, forest.axes[k]) / tree.mass) * forest.axes[k];
+  return correction;
+}
+
 // Gives the links, in the motion and in the poses, all that follows from the coordinates and speeds. The body on which
 // the tree stands must be up to date in both.
 void place_tree(const Forest& forest, const Tree& tree, std::span<const Body> bodies, Motion& motion, Poses& poses);

@@ -113,7 +113,7 @@ class ImplicitRungeKutta final : public StagedScheme {
 
   // The turning of a link without a size, and a variable, count as if they moved a metre for each unit.
   double size_of(std::size_t node, const Vec6& v) const {
-    const double radius = node < model_.bodies.size() ? model_.bodies[node].radius : 0;
+    const double radius = node < model_.bodies.size() && model_.bodies[node].is_dynamic() ? model_.bodies[node].radius : 0;
     return std::sqrt(length_squared(Vec3{v[0], v[1], v[2]}) +
                      (radius > 0 ? radius * radius : 1) * length_squared(Vec3{v[3], v[4], v[5]}));
   }
