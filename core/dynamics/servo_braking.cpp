@@ -16,7 +16,47 @@ double braking_force(double max_force, double onward, double across) {
   return std::clamp(spare_share * spare, least_share * max_force, usual_share * max_force);
 }
 
-double motor_braking(const World& world, const Joint& joint, const JointMemory& memory, const CarriedLoad& carried) {
+// What a joint's coordinate feels of the joints that are coupled to it.
+struct GearedLoad {
+  double inertia = 0, load = 0;
+};
+
+// A link without mass has no response of its own.
+double inertia_of(double mobility, const Joint& joint) { return (mobility > 0 ? 1 / mobility : 0) + joint.armature; }
+
+// Where a coupling has several other joints, they share its motion equally, which is not the easiest way and so errs on
+// the safe side.
+GearedLoad geared_load(const World& world, const Constraints& constraints, const Islands& islands, int servo) {
+  const ConstraintSet& set = constraints.set;
+  std::vector<CouplingLink::Term> reached{{servo, 1}};  // each with its motion for one unit of the servo's
+  const auto is_reached = [&](int joint) { return std::ranges::count(reached, joint, &CouplingLink::Term::joint) > 0; };
+  for (std::size_t next = 0; next < reached.size(); ++next) {
+    const CouplingLink::Term driver = reached[next];
+    for (const CouplingLink& link : set.couplings) {
+      const auto own = std::ranges::find(link.terms, driver.joint, &CouplingLink::Term::joint);
+      if (own == link.terms.end()) continue;
+      const double share = -driver.weight * own->weight / static_cast<double>(link.terms.size() - 1);
+      for (const CouplingLink::Term& other : link.terms) {
+        if (!is_reached(other.joint)) reached.push_back({other.joint, share / other.weight});
+      }
+    }
+  }
+  GearedLoad sum;
+  for (const auto& [index, ratio] : std::span(reached).subspan(1)) {
+    const JointLink& link = set.joints[index];
+    JointRows rows;
+    emit_rows(*link.block, rows);
+    const Freedoms freedoms = CarriedLoad(world, islands, link).freedoms();
+    const Freedoms::Vector force = freedoms.force_of(link.a, link.b, rows[link.block->counts.equalities()]);
+    const double mobility = freedoms.response(force, force);
+    sum.inertia += ratio * ratio * inertia_of(mobility, constraints.joint(index));
+    if (mobility > 0) sum.load += ratio * freedoms.response(force, freedoms.load_of(world.model.gravity, world.loads.wrenches)) / mobility;
+  }
+  return sum;
+}
+
+double motor_braking(const World& world, const Joint& joint, const JointMemory& memory, const CarriedLoad& carried,
+                     const GearedLoad& geared) {
   constexpr int samples = 4;  // of the way: a weight's moment is a sinusoid, whose peak these find to a few per cent
   const JointExtras& extras = *joint.extras;
   const int row = joint.counts.equalities();
@@ -35,11 +75,13 @@ double motor_braking(const World& world, const Joint& joint, const JointMemory& 
   for (int i = 0; i <= samples; ++i) {
     const double ahead = way - (joint.counts.is_turn(row) ? last_part : way) * i / samples;
     const Vec3 gravity = rotate(from_rotation_vector(ahead * gravity_axis), world.model.gravity);
-    const double load = freedoms.response(force, freedoms.load_of(gravity, world.loads.wrenches)) / mobility -
+    const double fall = freedoms.response(force, freedoms.load_of(gravity, world.loads.wrenches));
+    const double load = (mobility > 0 ? fall / mobility : 0) + geared.load -
                         extras.spring.stiffness * extras.spring_stretch(coordinate + ahead);
     onward = std::max(onward, way > 0 ? load : -load);
   }
-  return braking_force(extras.max_force, onward, 0) * mobility;
+  const double added = joint.armature + geared.inertia;
+  return braking_force(extras.max_force, onward, 0) * (mobility > 0 ? mobility / (1 + mobility * added) : 1 / added);
 }
 
 // The inertia at the anchor is the inverse of its response, in the directions in which it can move.
@@ -89,7 +131,8 @@ void update_servo_braking(World& world, Constraints& constraints) {
     } else if (needs_new_braking(world, joint, memory)) {
       if (islands == nullptr) islands = &constraints.tools.islands_of(constraints.set);
       const CarriedLoad carried(world, *islands, link);
-      memory.braking = (joint.counts.capped ? target_braking : motor_braking)(world, joint, memory, carried);
+      memory.braking = joint.counts.capped ? target_braking(world, joint, memory, carried)
+ : motor_braking(world, joint, memory, carried, geared_load(world, constraints, *islands, static_cast<int>(i)));
     }
   }
 }
