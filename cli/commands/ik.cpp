@@ -82,6 +82,12 @@ void print_json(const Scene& scene, const IkGoal& goal, const IkSolution& soluti
                      .set("orientation", std::vector{q.w, q.x, q.y, q.z}));
 }
 
+// A limit gets all its digits, since rounding might put it outside, where a `start` is refused.
+std::string value_text(double value, bool at_limit) {
+  const std::string rounded = fmt::format("{:.6f}", value);
+  return at_limit && std::stod(rounded) != value ? fmt::format("{}", value) : rounded;
+}
+
 void print_table(const Scene& scene, const IkGoal& goal, const IkSolution& solution) {
   const Vec3& p = solution.position;
   fmt::print("{}: '{}' is at ({:.6f}, {:.6f}, {:.6f}), {:.3g} m{} from the target\n",
@@ -90,7 +96,7 @@ void print_table(const Scene& scene, const IkGoal& goal, const IkSolution& solut
   Table table("lr");
   for (const IkSolution::Joint& joint : solution.joints) {
     std::string values;
-    for (const double value : joint.values) values += fmt::format("{}{:.6f}", values.empty() ? "" : ", ", value);
+    for (const double value : joint.values) values += (values.empty() ? "" : ", ") + value_text(value, joint.at_limit);
     std::string units;
     for (std::size_t i = 0; i < joint.values.size(); ++i) {
       if (i == 0 || joint.are_angles[i] != joint.are_angles[i - 1])
@@ -128,7 +134,8 @@ Command ik_command() {
       .summary = "Find joint values that bring a body to a target",
       .description =
           "Solves the chain of joints from the world to a body for a point, and optionally an orientation, within the "
-          "joints' limits. Values count from the scenario's own pose. If the target is out of reach, prints the "
+          "joints' limits. A hinge's or slider's value can go into its `start.position`. If the target is out of "
+          "reach, prints the "
           "closest pose and exits with 1.",
       .flags = {scenario_argument(flags->file),
                 {"--body", "NAME", "The body to place", &flags->body, true},

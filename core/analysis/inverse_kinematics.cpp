@@ -57,9 +57,7 @@ struct Pose {
 class Search {
  public:
   Search(const Scene& scene, const IkGoal& goal) : chain_(scene, goal.body), goal_(goal) {
-    const BodySpec& body = scene.bodies[goal.body];
-    start_.rotation = to_matrix(body.orientation);
-    start_.position = body.position + start_.rotation * goal.point;
+    start_ = {chain_.start_pose().rotation, chain_.start_pose() * goal.point};
     size_ = chain_.length_to(start_.position);
     const auto& all = chain_.coordinates();
     if (size_ == 0 || std::any_of(all.begin(), all.end(), [](const auto& range) { return !range.turns; })) {
@@ -87,11 +85,12 @@ class Search {
     return pose;
   }
 
-  // Each coordinate at random within `spread` of half a turn, or of the chain's length, and within its limits.
+  // Each coordinate at random, within its limits and as far from its start as `spread` times half a turn, or times the
+  // chain's length.
   std::vector<double> scattered(double spread, std::mt19937_64& random) const {
     std::vector<double> values;
     for (const JointChain::Coordinate& range : chain_.coordinates()) {
-      const double reach = spread * (range.turns ? pi : size_), middle = std::clamp(0.0, range.low, range.high);
+      const double reach = spread * (range.turns ? pi : size_), middle = std::clamp(range.start, range.low, range.high);
       const double low = std::max(range.low, middle - reach), high = std::min(range.high, middle + reach);
       values.push_back(low + (high - low) * (static_cast<double>(random() >> 11) * 0x1p-53));
     }

@@ -32,7 +32,7 @@ struct IkSolution {
 };
 
 // Joint values within their limits that meet the goal, or else the closest pose that was found. The search begins at
-// the scene's own pose and widens from there, in the same way every time. Throws SceneError, as JointChain does.
+// the pose at t = 0 and widens from there, in the same way every time. Throws SceneError, as JointChain does.
 IkSolution solve_inverse_kinematics(const Scene& scene, const IkGoal& goal);
 
 }  // namespace physim

@@ -62,6 +62,27 @@ void refuse_locks(const Scene& scene, int body) {
                    fmt::format("inverse kinematics cannot honour the 'lock' on '{}'; express it by joints", spec.name));
 }
 
+void refuse_cone(const Scene& scene, int index) {
+  const JointSpec& joint = scene.joints[index];
+  if (!joint.cone) return;
+  throw SceneError(
+      fmt::format("joints.{}.cone", index),
+      fmt::format("inverse kinematics cannot honour the 'cone' on '{}'; remove it, or use hinges with limits",
+                  joint.name));
+}
+
+void refuse_couplings(const Scene& scene, int index) {
+  for (std::size_t i = 0; i < scene.couplings.size(); ++i) {
+    const CouplingSpec& coupling = scene.couplings[i];
+    if (std::ranges::none_of(coupling.terms, [&](const CouplingSpec::Term& term) { return term.joint == index; }))
+      continue;
+    throw SceneError(fmt::format("couplings.{}", i),
+                     fmt::format("inverse kinematics cannot move the joint '{}', which the coupling '{}' ties. A "
+                                 "'target' joint moves such a mechanism inside a run",
+                                 scene.joints[index].name, coupling.name));
+  }
+}
+
 // How the angular velocity follows from the rate of a rotation vector v, along one direction of that rate.
 Vec3 swivel_rate(const Vec3& v, const Vec3& rate) {
   const double angle = length(v);
@@ -97,11 +118,15 @@ JointChain::JointChain(const Scene& scene, int body) {
     if (model.joints[joint].counts.equalities() < max_joint_rows && !graph.path_to(body, joint).empty()) {
       refuse_joint(scene, joint, "it is part of a closed loop. A 'target' joint moves such a mechanism inside a run");
     }
+    refuse_cone(scene, joint);
+    refuse_couplings(scene, joint);
     add_joint(scene, start, joint, graph.node(scene.joints[joint].a) != at);
     at = graph.beyond(joint, at);
     refuse_locks(scene, at);
   }
   if (coordinates_.empty()) throw SceneError(key, fmt::format("no joint between '{}' and its base can move", name));
+  const Kinematics& last = start.poses.kinematics[body];
+  X_WB_ = {last.rotation, last.center - last.rotation * model.bodies[body].center_of_mass};
 }
 
 void JointChain::add_joint(const Scene& scene, const World& start, int index, bool reversed) {
@@ -115,8 +140,9 @@ void JointChain::add_joint(const Scene& scene, const World& start, int index, bo
   for (const auto& [kind, axis] : subspace.motions) {
     moves_.push_back({kind, coordinates_.size(), reversed ? -1.0 : 1.0, anchor, axis});
     const bool turns = kind != Move::Kind::slide;
-    const Coordinate range =
-        joint.extras ? Coordinate{joint.extras->lower, joint.extras->upper, turns} : Coordinate{.turns = turns};
+    const Coordinate range = joint.extras
+                                 ? Coordinate{joint.extras->lower, joint.extras->upper, turns, joint.start_coordinate}
+                                 : Coordinate{.turns = turns, .start = joint.start_coordinate};
     if (kind == Move::Kind::swivel) coordinates_.insert(coordinates_.end(), 2, scene.planar ? Coordinate{0, 0} : range);
     coordinates_.push_back(range);
     if (scene.planar && (turns ? std::abs(axis.x) + std::abs(axis.y) : std::abs(axis.z)) > in_plane) {
@@ -141,12 +167,13 @@ Transform JointChain::walk(std::span<const double> values, ChainTwist* about_ori
     const auto report_turn = [&](std::size_t coordinate, const Vec3& turn) {
       if (about_origin) about_origin[coordinate] = {X.rotation * turn, cross(anchor_W, X.rotation * turn)};
     };
+    const double moved = values[move.coordinate] - coordinates_[move.coordinate].start;
     if (move.kind == Move::Kind::slide) {
       if (about_origin) about_origin[move.coordinate] = {{}, X.rotation * axis};
-      X.position += X.rotation * (values[move.coordinate] * axis);
+      X.position += X.rotation * (moved * axis);
       continue;
     }
-    Vec3 turn = values[move.coordinate] * axis;
+    Vec3 turn = moved * axis;
     if (move.kind == Move::Kind::swivel) {
       turn = move.sign * vector_at(values, move.coordinate);
       for (int k = 0; k < 3; ++k) report_turn(move.coordinate + k, swivel_rate(turn, move.sign * Mat3::identity()[k]));
@@ -175,7 +202,9 @@ void JointChain::unwind(std::span<double> values) const {
       for (int k = 0; k < 3; ++k) values[move.coordinate + k] = shorter[k];
     } else if (move.kind == Move::Kind::turn) {
       const Coordinate& range = coordinates_[move.coordinate];
-      const double nearest = std::remainder(values[move.coordinate], 2 * pi);
+      const double turned = values[move.coordinate] - range.start;
+      if (std::abs(turned) <= pi) continue;  // so that round-off takes no value off its limit
+      const double nearest = range.start + std::remainder(turned, 2 * pi);
       if (nearest >= range.low && nearest <= range.high) values[move.coordinate] = nearest;
     }
   }

@@ -16,7 +16,8 @@ struct ChainTwist {
 };
 
 // The joints that lead from the world, or from a body that is not dynamic, to one body. Its coordinates are the joints'
-// own, all 0 at the start: one for a hinge or slider, two angles for a universal joint, a rotation vector for a ball.
+// own. A hinge or slider has one, on the scale of its `reference`. A universal joint has two angles and a ball a
+// rotation vector, which are 0 at the start: the pose at t = 0, once the joints' `start`s have moved the bodies.
 class JointChain {
  public:
   struct Link {
@@ -27,6 +28,7 @@ class JointChain {
   struct Coordinate {
     double low = -infinity, high = infinity;
     bool turns = true;  // an angle, and not a length
+    double start = 0;
   };
 
   // Throws a SceneError if the body hangs on no open chain of such joints.
@@ -34,6 +36,7 @@ class JointChain {
 
   const std::vector<Link>& links() const { return links_; }  // from the base outwards
   const std::vector<Coordinate>& coordinates() const { return coordinates_; }
+  const Transform& start_pose() const { return X_WB_; }  // of the last body
   // m: from joint to joint and on to this point, as they lie at the start.
   double length_to(const Vec3& start_W) const;
 
@@ -41,7 +44,7 @@ class JointChain {
   Transform displacement(std::span<const double> values) const { return walk(values, nullptr); }
   // One twist per coordinate, about a point in world coordinates.
   std::vector<ChainTwist> twists(std::span<const double> values, const Vec3& point_W) const;
-  // The same pose, with whole turns taken out as far as the limits allow.
+  // The same pose, with whole turns from the start taken out as far as the limits allow.
   void unwind(std::span<double> values) const;
 
  private:
@@ -58,6 +61,7 @@ class JointChain {
   void add_joint(const Scene& scene, const World& start, int index, bool reversed);
   Transform walk(std::span<const double> values, ChainTwist* about_origin) const;
 
+  Transform X_WB_;
   std::vector<Link> links_;
   std::vector<Coordinate> coordinates_;
   std::vector<Move> moves_;

@@ -174,6 +174,43 @@ def test_motors_set_to_the_ik_answer_bring_the_body_there(physim):
     assert physim.record(scenario).of("link2", "state/position")[-1] == pytest.approx([1, 1.5, -2], abs=1e-3)
 
 
+@pytest.mark.parametrize("coordinates", ["bodies", "joints"])
+def test_the_ik_answer_as_a_start_gives_that_pose(physim, coordinates):
+    scenario = linkage(
+        HINGE | {"axis": [0, 1, 0], "reference": 7, "limits": [5, 9], "start": {"position": 7.5}},
+        HINGE | {"bodies": ["link1", "link0"], "reference": -1, "start": {"position": -1.4}},
+        SLIDER | {"reference": 2, "limits": [1.5, 4]},
+    ) | {"coordinates": coordinates}
+    scenario["bodies"][-1]["center_of_mass"] = [0.1, 0.2, 0]
+    answer = ik(physim, scenario, "1,1.5,-2")
+    assert 5 < answer["joints"]["j0"] < 9
+    for joint in scenario["joints"]:
+        joint["start"] = {"position": answer["joints"][joint["name"]]}
+    assert physim.record(scenario, "--steps", 0).of("link2", "state/position")[0] == pytest.approx([1, 1.5, -2])
+
+
+@pytest.mark.parametrize("elbow", [-1, 1])
+def test_ik_begins_at_the_start_and_keeps_its_whole_turns(physim, elbow):
+    turns = 4 * np.pi
+    arm = linkage(HINGE | {"start": {"position": turns - elbow}}, HINGE | {"start": {"position": 2 * elbow}})
+    bend = elbow * np.arccos(0.6)
+    assert ik(physim, arm, "1.2,0,0")["joints"] == pytest.approx({"j0": turns - bend, "j1": 2 * bend})
+
+
+def test_a_limit_that_ik_prints_is_accepted_as_a_start(physim):
+    source = physim.save(linkage(HINGE | {"limits": [0, "pi/6"]}))  # which six decimals would round up
+    printed = physim("ik", source, "--body", "link0", "--target", "0,1,0", exits=1).stdout.splitlines()[1].split()[1]
+    physim("check", source, "--set", f"joints.j0.start={{position: {printed}}}")
+
+
+def test_ik_refuses_a_cone_and_a_coupling_by_name_and_line(physim):
+    cone = linkage({"type": "ball", "axis": [1, 0, 0], "cone": 0.5})
+    geared = linkage(HINGE, HINGE) | {"couplings": [{"name": "gears", "joints": {"j0": 1, "j1": 2}}]}
+    for scenario, cause in [(cone, "'cone' on 'j0'"), (geared, "'j0', which the coupling 'gears'")]:
+        message = physim.error("ik", physim.save(scenario), "--body", "link0", "--target", "1,1,0")
+        assert cause in message and re.search(r"scenario\.yaml:\d+:", message)
+
+
 def test_ik_refuses_what_it_cannot_do(physim):
     def refusal(scenario, body="link1", target="1,1,0"):
         return physim.error("ik", physim.save(scenario), "--body", body, "--target", target)
