@@ -6,6 +6,8 @@
 #include "cli/terminal/messages.h"
 #include "cli/terminal/shared_flags.h"
 #include "core/simulation/catalog.h"
+#include "io/scenario/coordinates.h"
+#include "io/scenario/coordinates_advice.h"
 #include "io/scenario/validation.h"
 #include "io/text/json.h"
 #include "io/text/readable.h"
@@ -36,8 +38,9 @@ std::string contents_of(const Scenario& scenario) {
   if (!scene.joints.empty()) text += ", " + counted(scene.joints.size(), "joint");
   if (!scene.forces.empty()) text += ", " + counted(scene.forces.size(), "force");
   if (!scene.vehicles.empty()) text += ", " + counted(scene.vehicles.size(), "vehicle");
-  return fmt::format("{}; {} of {:.6g} s with {} and {}", text, counted(scenario.steps, "step"), scene.dt,
-                     describe(scene.integrator.type).name, describe(scene.solver.type).name);
+  return fmt::format("{}; {} of {:.6g} s with {} and {}{}", text, counted(scenario.steps, "step"), scene.dt,
+                     describe(scene.integrator.type).name, describe(scene.solver.type).name,
+                     coordinates_suffix(describe(coordinates_of(scene)).name));
 }
 
 void describe_in(Json& entry, const Checked& checked, bool resolved) {
@@ -45,6 +48,7 @@ void describe_in(Json& entry, const Checked& checked, bool resolved) {
   const Scene& scene = scenario.scene;
   entry.set("valid", true).set("name", scenario.name);
   entry.set("integrator", describe(scene.integrator.type).name).set("solver", describe(scene.solver.type).name);
+  entry.set("coordinates", describe(coordinates_of(scene)).name);
   entry.set("dt", scene.dt).set("steps", scenario.steps).set("bodies", scene.bodies.size());
   entry.set("joints", scene.joints.size()).set("forces", scene.forces.size()).set("vehicles", scene.vehicles.size());
   entry.set("warnings", checked.warnings);
@@ -65,6 +69,7 @@ int check(const CheckOptions& options) {
         fmt::print("{}{}", options.files.size() > 1 ? "---\n" : "", checked.scenario.resolved_text());
       } else {
         fmt::print("{}: valid: {}\n", file, contents_of(checked.scenario));
+        if (const auto advice = coordinates_advice(checked.scenario.scene)) fmt::print("{}: note: {}\n", file, *advice);
       }
     } catch (const InputError& error) {
       print_error(error.what());

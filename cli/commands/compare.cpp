@@ -43,12 +43,15 @@ Command compare_command() {
       .name = "compare",
       .summary = "Tabulate the drift, error, order and cost of several methods",
       .description =
-          "Runs every integrator with every solver at every time step, in parallel. A list that is not given "
+          "Runs every integrator with every solver, in each of the coordinates and at every time step, in parallel. A "
+          "list that is not given "
           "is the scenario's own choice; with no list at all, the five integrators are compared. Errors are "
-          "in the final positions, against RK4 at a tenth of the smallest step.",
+          "in the final positions, against a reference at a tenth of the smallest step: rk4, or rk8 where that is "
+          "needed, or radau5 for a stiff scene.",
       .flags = {scenario_argument(spec.scenario),
                 {"--integrators", "A,B", "Integrators to compare, or `all`", &spec.integrators},
                 {"--solvers", "A,B", "Solvers to compare, or `all`", &spec.solvers},
+                {"--coordinates", "A,B", "Coordinates to compare: bodies,joints, or `all`", &spec.coordinates},
                 {"--dt", "A,B", "Time steps to compare, which may be expressions: 1/100,1/200", &spec.dts},
                 {"--reference", "FILE", "Measure the errors against this result", &spec.reference},
                 {"-o,--output", "DIR", "Keep the runs and summary.csv in this folder", &spec.folder},
@@ -57,6 +60,7 @@ Command compare_command() {
                 json_flag(arguments->json)},
       .examples = {{"Each integrator's error and order",
                     "physim compare pendulum.yaml --integrators all --dt 0.004,0.002,0.001"},
+                   {"Which coordinates suit a mechanism", "physim compare arm.yaml --coordinates bodies,joints"},
                    {"Solvers, kept for a figure",
                     "physim compare stack.yaml --solvers pgs,direct,soft_step -o solvers"}},
       .action = [arguments] { return compare(*arguments); }};

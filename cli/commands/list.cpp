@@ -5,8 +5,10 @@
 #include "cli/commands/commands.h"
 #include "cli/terminal/messages.h"
 #include "cli/terminal/shared_flags.h"
+#include "cli/terminal/symplectic_text.h"
 #include "cli/terminal/table.h"
 #include "core/simulation/catalog.h"
+#include "io/scenario/coordinates.h"
 #include "io/scenario/reference.h"
 #include "io/text/json.h"
 
@@ -68,9 +70,12 @@ void print_methods() {
   }
   print_section("Integrators", integrators);
   print_section("\nSolvers, with their options and defaults", solvers);
+  print_section("\nCoordinates", summary_table(coordinates_catalog));
   print_section("\nWhich integrators and solvers combine", pairings);
   fmt::print(
-      "  soft_step cannot have `collision: {{impacts: locate}}`. All that follows combines with every method.\n");
+      "  soft_step cannot have `coordinates: joints`, couplings or `collision: {{impacts: locate}}`.\n"
+      "  The phases, shapes, joints and forces below combine with every method.\n");
+  print_section("\nWhere a method is symplectic", symplectic_table());
 }
 
 void print_tables() {
@@ -96,7 +101,9 @@ Json entries_json(const Entries& entries, const Add& add) {
 
 void print_json() {
   const auto nothing = [](const auto&, Json&) {};
-  const auto order = [](const IntegratorEntry& entry, Json& item) { item.set("order", entry.order); };
+  const auto order = [](const IntegratorEntry& entry, Json& item) {
+    item.set("order", entry.order).set("symplectic_for", symplectic_scope(entry.type));
+  };
   const auto keys = [](const TypeSummary& entry, Json& item) { item.set("keys", entry.keys); };
   const auto options = [](const CatalogEntry<SolverType>& entry, Json& item) {
     Json names = Json::array();
@@ -106,6 +113,7 @@ void print_json() {
   print_document(Json::object()
                      .set("integrators", entries_json(integrator_catalog(), order))
                      .set("solvers", entries_json(solver_catalog(), options))
+                     .set("coordinates", entries_json(coordinates_catalog, nothing))
                      .set("broad_phases", entries_json(broad_phase_catalog(), nothing))
                      .set("narrow_phases", entries_json(narrow_phase_catalog(), nothing))
                      .set("shapes", entries_json(shape_summaries(), keys))
@@ -133,8 +141,8 @@ Command list_command() {
   return {.name = "list",
           .summary = "List the methods, shapes, joints and forces",
           .description =
-              "Lists the integrators, solvers, broad and narrow phases, shapes, joints and forces that a "
-              "scenario may choose, and which of them combine.",
+              "Lists the integrators, solvers, coordinates, broad and narrow phases, shapes, joints and forces that a "
+              "scenario may choose, which of them combine, and where a method is symplectic.",
           .flags = {json_flag(options->json),
                     {"--keys", "", "Print the reference of all scenario keys instead, in Markdown", &options->keys},
                     {"--schema", "", "Print a JSON Schema of scenarios instead, for editors", &options->schema}},

@@ -67,6 +67,8 @@ int sweep(SweepArguments& arguments) {
   job.spec.overrides = arguments.batch.scenario.overrides;
   const SweepCases cases(job.spec);
   if (arguments.dry_run) SweepFolder(options.folder, cases, options.policy).check();
+  // A shard is one of many, whose logs would all say the same.
+  if (cases.advice() && !arguments.json && !arguments.shard) print_note(*cases.advice());
   if (arguments.slurm) return sweep_on_slurm(cases, arguments);
   if (arguments.dry_run)
     return print_cases(cases, options.shard, arguments.json) > 0 ? exit_failed_check : exit_success;

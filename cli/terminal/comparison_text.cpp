@@ -7,6 +7,7 @@
 
 #include "cli/terminal/messages.h"
 #include "cli/terminal/summary_text.h"
+#include "io/scenario/coordinates.h"
 #include "io/text/readable.h"
 
 namespace physim {
@@ -18,7 +19,8 @@ bool is_doubtful(const ComparedRun& run) { return run.position_error && !run.err
 
 std::vector<std::string> cells_of(const ComparedRun& run) {
   const RunSummary& summary = run.summary;
-  std::vector<std::string> cells{summary.integrator, summary.solver, fmt::format("{:.4g}", summary.dt)};
+  std::vector<std::string> cells{summary.integrator, summary.solver, summary.coordinates,
+                                 fmt::format("{:.4g}", summary.dt)};
   if (!summary.finished()) {
     cells.push_back(fmt::format("{} after {}", status_name(summary.status), counted(summary.steps, "step")));
     return cells;
@@ -32,24 +34,39 @@ std::vector<std::string> cells_of(const ComparedRun& run) {
   return cells;
 }
 
+bool is_all_in_bodies(const Comparison& comparison) {
+  const std::string_view bodies = describe(Coordinates::bodies).name;
+  return std::ranges::all_of(comparison.runs,
+                             [&](const ComparedRun& run) { return run.summary.coordinates == bodies; }) &&
+         std::ranges::all_of(comparison.skipped,
+                             [&](const SkippedPairing& pairing) { return pairing.coordinates == bodies; });
+}
+
 }  // namespace
 
 void print_comparison(const Comparison& comparison) {
-  Table table("lllrrrrrrl");
-  std::vector<std::string> heading{"integrator", "solver",      "dt (s)",          "drift (J)", "error (m)",
-                                   "order",      "joint error", "penetration (m)", "cost"};
+  constexpr int coordinates_column = 2;
+  const bool hides_coordinates = is_all_in_bodies(comparison);
+  Table table(hides_coordinates ? "lllrrrrrrl" : "llllrrrrrrl");
+  const auto add_row = [&](std::vector<std::string> cells) {
+    if (hides_coordinates) cells.erase(cells.begin() + coordinates_column);
+    table.add(cells);
+  };
+  std::vector<std::string> heading{"integrator", "solver", "coordinates", "dt (s)",          "drift (J)",
+                                   "error (m)",  "order",  "joint error", "penetration (m)", "cost"};
   const auto has_concerns = [](const ComparedRun& run) { return !run.summary.concerns.empty(); };
   if (std::any_of(comparison.runs.begin(), comparison.runs.end(), has_concerns)) heading.emplace_back("concerns");
-  table.add(heading);
-  for (const ComparedRun& run : comparison.runs) table.add(cells_of(run));
+  add_row(heading);
+  for (const ComparedRun& run : comparison.runs) add_row(cells_of(run));
   for (const SkippedPairing& pairing : comparison.skipped) {
-    table.add({pairing.integrator, pairing.solver, "skipped: " + pairing.reason});
+    add_row({pairing.integrator, pairing.solver, pairing.coordinates, "skipped: " + pairing.reason});
   }
   table.print();
   const ReferenceReport& reference = comparison.reference;
   fmt::print(
       "\nErrors are in the final positions, against {}{}.\n", reference.description,
       reference.error ? fmt::format(", which moves by {} m if its dt is doubled", figure(*reference.error)) : "");
+  if (!reference.reason.empty()) fmt::print("That integrator was chosen because {}.\n", reference.reason);
   if (std::any_of(comparison.runs.begin(), comparison.runs.end(), is_doubtful)) {
     fmt::print("~ marks an error that does not stand clear of {}.\n",
                reference.converged ? "round-off" : "the reference's own, which has not converged");
@@ -64,11 +81,16 @@ Json comparison_json(const Comparison& comparison) {
     entry.set("position_error", run.position_error).set("order", run.order).set("error_resolved", run.error_resolved);
     runs.push(entry.set("output", run.file.empty() ? Json() : Json(run.file)));
   }
-  for (const auto& [integrator, solver, reason] : comparison.skipped) {
-    skipped.push(Json::object().set("integrator", integrator).set("solver", solver).set("reason", reason));
+  for (const auto& [integrator, solver, coordinates, reason] : comparison.skipped) {
+    skipped.push(Json::object()
+                     .set("integrator", integrator)
+                     .set("solver", solver)
+                     .set("coordinates", coordinates)
+                     .set("reason", reason));
   }
   reference.set("description", comparison.reference.description).set("error", comparison.reference.error);
   reference.set("converged", comparison.reference.converged);
+  reference.set("reason", comparison.reference.reason.empty() ? Json() : Json(comparison.reference.reason));
   return Json::object().set("runs", runs).set("skipped", skipped).set("reference", reference);
 }
 
@@ -79,8 +101,8 @@ void warn_about(const Comparison& comparison) {
     for (const std::string& message : run.divergence.empty() ? run.warnings : std::vector{run.divergence}) {
       if (std::find(said.begin(), said.end(), message) != said.end()) continue;
       said.push_back(message);
-      print_warning(
-          fmt::format("{} with {} at dt = {:.4g}: {}", summary.integrator, summary.solver, summary.dt, message));
+      print_warning(fmt::format("{} with {}{} at dt = {:.4g}: {}", summary.integrator, summary.solver,
+                                coordinates_suffix(summary.coordinates), summary.dt, message));
     }
   }
   const ReferenceReport& reference = comparison.reference;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/simulation/catalog.h"
+#include "io/scenario/coordinates.h"
 
 namespace physim {
 namespace {
@@ -17,6 +18,7 @@ std::string names_of(const Entries& entries) {
 std::string values_of(const Flag& flag) {
   if (flag.names.starts_with("--integrator")) return names_of(integrator_catalog());
   if (flag.names.starts_with("--solver")) return names_of(solver_catalog());
+  if (flag.names == "--coordinates") return names_of(coordinates_catalog);
   std::string words;
   for (const std::string& choice : flag.choices) words += " " + choice;
   return words;

@@ -26,6 +26,8 @@ void print_error(std::string_view message) {
 
 void print_warning(std::string_view message) { print_error(fmt::format("warning: {}", message)); }
 
+void print_note(std::string_view message) { print_error(fmt::format("note: {}", message)); }
+
 void print_document(const Json& json) { fmt::print("{}\n", json.text()); }
 
 void show_status(std::string_view line) { write_over_status(line, true); }

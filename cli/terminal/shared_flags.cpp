@@ -8,6 +8,7 @@ void ScenarioFlags::add_to(Command& command) {
   const std::vector<Flag> shared{
       {"--integrator", "NAME", "Use this integrator (see `physim list`)", &overrides.integrator},
       {"--solver", "NAME", "Use this solver", &overrides.solver},
+      {"--coordinates", "NAME", "Integrate in these coordinates: bodies or joints", &overrides.coordinates},
       {"--dt", "SECONDS", "Use this time step, which may be an expression: 1/240", &overrides.dt},
       {"--duration", "SECONDS", "Simulate this long", &overrides.duration},
       {"--steps", "N", "Simulate this many steps", &overrides.steps},

@@ -11,8 +11,8 @@ struct ScenarioFlags {
   Overrides overrides;
   int threads = available_cores();
 
-  // Appends --integrator, --solver, --dt, --duration, --steps, --threads and --set, except any whose name the command
-  // has already given a meaning of its own.
+  // Appends --integrator, --solver, --coordinates, --dt, --duration, --steps, --threads and --set, except any whose
+  // name the command has already given a meaning of its own.
   void add_to(Command& command);
 };
 

@@ -14,6 +14,7 @@ Json summary_json(const RunSummary& summary) {
       .set("status", status_name(summary.status))
       .set("integrator", summary.integrator)
       .set("solver", summary.solver)
+      .set("coordinates", summary.coordinates)
       .set("dt", summary.dt)
       .set("steps", summary.steps)
       .set("time", summary.time)
@@ -40,6 +41,7 @@ Table summary_table(const RunSummary& summary) {
   Table table;
   table.add({"bodies", std::to_string(summary.bodies)});
   table.add({"method", fmt::format("{} with {}, dt = {:.6g} s", summary.integrator, summary.solver, summary.dt)});
+  table.add({"coordinates", summary.coordinates});
   table.add({"max energy drift", fmt::format("{:.3g} J", summary.max_energy_drift)});
   if (summary.was_watched()) table.add({"relative drift", fmt::format("{:.3g}", summary.relative_drift)});
   if (summary.max_penetration > 0) table.add({"max penetration", fmt::format("{:.3g} m", summary.max_penetration)});

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "io/diff/event_diff.h"
+#include "io/results/later_series.h"
 #include "io/scenario/scenario.h"
 
 namespace physim {
@@ -51,6 +52,7 @@ class Differ {
                              : series.item_kind == ItemKind::joint ? joints
                                                                    : whole);
     }
+    note_new_series();
     if (!fields_.ignores("contacts")) compare_contacts();
     if (!fields_.ignores("impacts")) diff_impacts(golden_, run_, fields_, report_);
     compare_measures();
@@ -62,7 +64,9 @@ class Differ {
  private:
   void check_ignored_paths() const {
     std::set<std::string> paths{"measures", "contacts", "impacts", "joints"};
-    for (const Series& series : golden_.series()) paths.insert({series.path, series.group()});
+    for (const ResultReader* result : {&golden_, &run_}) {
+      for (const Series& series : result->series()) paths.insert({series.path, series.group()});
+    }
     for (const auto& measure : golden_.summary().measures) paths.insert("measures/" + measure.first);
     for (const std::string& ignored : options_.ignore) {
       if (std::any_of(paths.begin(), paths.end(), [&](const std::string& path) { return lies_in(path, ignored); }))
@@ -141,6 +145,15 @@ class Differ {
           width == 4 ? comparison.add_orientation(place, golden, run) : comparison.add(place, golden, run);
         }
       }
+    }
+  }
+
+  // A golden of an older release has fewer, which is no fault of the run's.
+  void note_new_series() {
+    for (const Series& series : run_.series()) {
+      if (series.items == 0 || fields_.ignores(series.path) || golden_.find_series(series.path) != nullptr) continue;
+      if (is_later_series(series))
+        report_.notes.push_back(series.path + " was not compared, since the golden has none");
     }
   }
 

@@ -39,6 +39,18 @@ std::vector<DrawnBody> drawn_bodies(const Scene& scene, const std::vector<std::s
   return bodies;
 }
 
+// A joint's `start` moves bodies from where the scenario draws them.
+void place_at_first_frame(const ResultReader& result, std::vector<DrawnBody>& bodies) {
+  if (result.rows(RowKind::frame) == 0) return;
+  const std::vector<double> p = result.read("state/position", 0, 1), q = result.read("state/orientation", 0, 1);
+  for (DrawnBody& body : bodies) {
+    if (!body.recorded) continue;
+    const std::size_t at = *body.recorded;
+    body.position = {p[3 * at], p[3 * at + 1], p[3 * at + 2]};
+    body.orientation = normalized(Quat{q[4 * at], q[4 * at + 1], q[4 * at + 2], q[4 * at + 3]});
+  }
+}
+
 // The box in which the recorded bodies' origins stay, and the given points lie. Of a run that diverged, the start.
 Aabb range_of_motion(const ResultReader& result, const std::vector<Vec3>& points) {
   std::optional<Aabb> range;
@@ -59,6 +71,7 @@ DrawnScene drawn_scene(const ResultReader& result) {
   const Scenario scenario = ScenarioSource::from_text(result.scenario_text(), result.file()).resolve();
   DrawnScene drawn;
   drawn.bodies = drawn_bodies(scenario.scene, result.texts("state/name"), drawn.unrecorded);
+  place_at_first_frame(result, drawn.bodies);
 
   // Planes and markers take their size from everything else, so they come last.
   std::map<const ShapeSpec*, std::size_t> made;

@@ -90,6 +90,7 @@ void FrameBlock::add_joints(const Simulation& simulation) {
     add(column::joint_force, joint.force);
     add(column::joint_torque, joint.torque);
     add(column::joint_error, joint.error);
+    add(column::joint_effort, joint.effort);
   }
 }
 

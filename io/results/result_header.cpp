@@ -67,7 +67,8 @@ class HeaderWriter {
   Dimensions& dimensions_;
 };
 
-void write_bodies(HeaderWriter& out, const std::vector<BodySpec>& bodies, const std::vector<BodyMass>& masses) {
+void write_bodies(HeaderWriter& out, const std::vector<BodySpec>& bodies, const std::vector<BodyMass>& masses,
+                  const std::vector<BodyState>& starts) {
   using Spec = const BodySpec&;
   const auto type_name = [](Spec body) { return body_type_names.at(static_cast<std::size_t>(body.type)); };
   const auto shape_name = [](Spec body) {
@@ -78,8 +79,9 @@ void write_bodies(HeaderWriter& out, const std::vector<BodySpec>& bodies, const 
   out.body_texts("bodies/type", HeaderWriter::texts_of(bodies, type_name));
   out.body_texts("bodies/shape", HeaderWriter::texts_of(bodies, shape_name));
   out.body_numbers("bodies/size", "m", {"xyz"}, bodies, [](Spec body) { return primitive_size(body.shape.get()); });
-  out.body_numbers("bodies/position", "m", {"xyz"}, bodies, [](Spec body) { return body.position; });
-  out.body_numbers("bodies/orientation", "1", {"wxyz"}, bodies, [](Spec body) { return body.orientation; });
+  using Start = const BodyState&;
+  out.body_numbers("bodies/position", "m", {"xyz"}, starts, [](Start body) { return body.position; });
+  out.body_numbers("bodies/orientation", "1", {"wxyz"}, starts, [](Start body) { return body.orientation; });
   using Mass = const BodyMass&;
   out.body_numbers("bodies/mass", "kg", {}, masses, [](Mass body) { return body.mass; });
   out.body_numbers("bodies/center_of_mass", "m", {"xyz"}, masses, [](Mass body) { return body.center_of_mass; });
@@ -93,8 +95,12 @@ ResultHeader::ResultHeader(const Scenario& scenario, const Simulation& simulatio
     : scenario(scenario),
       resolved_text(scenario.resolved_text()),
       masses(scenario.scene.bodies.size()),
+      starts(masses.size()),
       schema(result_schema(scenario.record.bodies.size(), scenario.scene.joints.size(), simulation.channel_names())) {
-  for (std::size_t i = 0; i < masses.size(); ++i) masses[i] = simulation.mass(static_cast<int>(i));
+  for (int i = 0; i < std::ssize(masses); ++i) {
+    masses[i] = simulation.mass(i);
+    starts[i] = simulation.body(i);
+  }
 }
 
 std::uint64_t ResultHeader::frames() const {
@@ -109,7 +115,7 @@ void ResultHeader::write(const H5::H5File& file, Dimensions& dimensions) const {
   out.scale("xyz", {"x", "y", "z"});
   out.scale("wxyz", {"w", "x", "y", "z"});
   file.createGroup("bodies");
-  write_bodies(out, scene.bodies, masses);
+  write_bodies(out, scene.bodies, masses, starts);
   out.scale("state/name", HeaderWriter::texts_of(scenario.record.bodies,
                                                  [&scene](int body) { return scene.bodies[body].name.c_str(); }));
   out.scale("joints/name",

@@ -17,6 +17,7 @@ class Dimensions;
 
 // What a result holds that is known before the first step.
 struct ResultHeader {
+  // The simulation must be at its start.
   ResultHeader(const Scenario& scenario, const Simulation& simulation);
 
   // If the run goes to its end.
@@ -27,6 +28,7 @@ struct ResultHeader {
   const Scenario& scenario;
   std::string resolved_text;
   std::vector<BodyMass> masses;
+  std::vector<BodyState> starts;  // a joint's `start` moves bodies from where the scenario draws them
   std::vector<Series> schema;
 };
 

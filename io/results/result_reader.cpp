@@ -8,6 +8,7 @@
 
 #include "io/results/checked_storage.h"
 #include "io/results/hdf5_values.h"
+#include "io/results/later_series.h"
 #include "io/results/stored_checkpoint.h"
 #include "io/results/stored_summary.h"
 
@@ -79,7 +80,7 @@ struct ResultReader::Contents {
 
   void find_series() {
     for (const Series& one : result_schema(length("state/name"), length("joints/name"), {})) {
-      if (one.group() != "energy/work" || file.nameExists(one.path)) add_series(one);
+      if ((one.group() != "energy/work" && !is_later_series(one)) || file.nameExists(one.path)) add_series(one);
     }
     add_scalar_series("energy/work");
     if (!file.nameExists("vehicles")) return;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "io/results/later_series.h"
 #include "io/results/result_file.h"
 
 namespace physim {
@@ -32,14 +33,17 @@ void ResultWriter::copy_from(const ResultReader& earlier, std::uint64_t frames, 
     for (std::size_t i = 0; i < header_.schema.size(); ++i) {
       const Series& series = header_.schema[i];
       const Series* stored = earlier.find_series(series.path);
-      if (stored == nullptr || stored->row_size() != series.row_size()) {
+      if (stored == nullptr ? !is_later_series(series) : stored->row_size() != series.row_size()) {
         throw FileError(earlier.file(), "cannot be continued: /" + series.path + " does not suit the scenario");
       }
       const std::uint64_t rows = rows_by_kind.at(static_cast<std::size_t>(series.row_kind));
       const std::uint64_t stride = FrameBlock::full_bytes / sizeof(double) / (series.row_size() + 1) + 1;
       for (std::uint64_t first = 0; first < rows; first += stride) {
         const std::uint64_t count = std::min(stride, rows - first);
-        file_->append(i, earlier.read(series.path, first, count), count);
+        file_->append(i,
+                      stored != nullptr ? earlier.read(series.path, first, count)
+                                        : unrecorded_efforts(header_.scenario.scene, count),
+                      count);
       }
     }
   });

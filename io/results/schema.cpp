@@ -74,6 +74,7 @@ std::vector<Series> result_schema(std::size_t recorded_bodies, std::size_t joint
   schema[column::joint_force] = of_joints("joints/force", "N", 3);
   schema[column::joint_torque] = of_joints("joints/torque", "N m", 3);
   schema[column::joint_error] = of_joints("joints/error", "m or rad", 1);
+  schema[column::joint_effort] = of_joints("joints/effort", "N or N m", 1);
   schema[column::iterations] = {"diagnostics/iterations", "", frame, int32};
   schema[column::residual] = {"diagnostics/residual", "1"};
   schema[column::max_penetration] = {"diagnostics/max_penetration", "m"};

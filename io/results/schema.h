@@ -67,6 +67,7 @@ enum : std::size_t {
   joint_force,
   joint_torque,
   joint_error,
+  joint_effort,
   iterations,
   residual,
   max_penetration,

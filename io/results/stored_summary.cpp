@@ -61,6 +61,7 @@ void create_summary(const H5::H5File& file, const RunSummary& summary, Dimension
   hdf5::add_attribute(root, "name", summary.name);
   hdf5::add_attribute(root, "integrator", summary.integrator);
   hdf5::add_attribute(root, "solver", summary.solver);
+  hdf5::add_attribute(root, "coordinates", summary.coordinates);
   hdf5::add_attribute(root, "dt", summary.dt);
   write_frame_count(
       file.createDataSet("frames", H5::PredType::NATIVE_INT64, H5::DataSpace(), hdf5::dataset_properties()), 0);
@@ -102,6 +103,7 @@ RunSummary read_summary(const H5::H5File& file) {
   summary.name = hdf5::text_attribute(root, "name");
   summary.integrator = hdf5::text_attribute(root, "integrator");
   summary.solver = hdf5::text_attribute(root, "solver");
+  if (root.attrExists("coordinates")) summary.coordinates = hdf5::text_attribute(root, "coordinates");
   summary.dt = hdf5::number_attribute(root, "dt");
   const H5::Group group = file.openGroup("summary");
   for (const auto& [name, member] : numbers) summary.*member = hdf5::number_attribute(group, name);

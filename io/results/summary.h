@@ -33,6 +33,7 @@ struct ConcernSet {
 // What a run came to. It depends on the scenario alone, and never on the clock or the machine.
 struct RunSummary {
   std::string name, integrator, solver;
+  std::string coordinates = "bodies";  // as in every result that does not say
   RunStatus status = RunStatus::running;
   double dt = 0, time = 0;                          // s
   std::uint64_t steps = 0, frames = 0, bodies = 0;  // steps done; frames recorded, or 0 without a file; all bodies

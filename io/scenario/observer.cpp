@@ -24,7 +24,9 @@ double body_field(const BodyState& body, int field) {
 
 // In the order of joint_fields.
 double joint_field(const JointState& joint, int field) {
-  return std::array{joint.position, joint.velocity, length(joint.force), length(joint.torque), joint.error}.at(field);
+  return std::array{joint.position,       joint.velocity, length(joint.force),
+                    length(joint.torque), joint.error,    joint.effort}
+      .at(field);
 }
 
 double value_of(const Quantity& quantity, const Simulation& simulation, std::span<const double> measures) {

@@ -97,8 +97,10 @@ ScenarioInput apply_overrides(std::shared_ptr<const ScenarioSource::Parsed> sour
     throw InputError(input.source->label + ": give --duration or --steps, not both");
   apply_method(input, "integrator", overrides.integrator);
   apply_method(input, "solver", overrides.solver);
-  for (const auto& [key, text] :
-       {std::pair{"dt", &overrides.dt}, {"duration", &overrides.duration}, {"steps", &overrides.steps}}) {
+  for (const auto& [key, text] : {std::pair{"coordinates", &overrides.coordinates},
+                                  {"dt", &overrides.dt},
+                                  {"duration", &overrides.duration},
+                                  {"steps", &overrides.steps}}) {
     if (*text) set_scalar(input, key, **text, fmt::format("--{} {}", key, **text));
   }
   for (const std::string& assignment : overrides.set) apply_assignment(input, assignment);

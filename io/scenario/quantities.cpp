@@ -125,7 +125,8 @@ class Binder {
 }  // namespace
 
 bool Quantity::is_load() const {
-  return source == Source::joint && (joint_fields.at(field) == "force" || joint_fields.at(field) == "torque");
+  constexpr std::array<std::string_view, 3> loads{"force", "torque", "effort"};
+  return source == Source::joint && index_of(loads, joint_fields.at(field));
 }
 
 BoundObservations bind_observations(const Scenario& scenario, std::span<const ChannelName> channels) {

@@ -23,7 +23,7 @@ struct Quantity {
 
 constexpr std::array<std::string_view, 14> body_fields{"x",  "y",  "z",     "vx", "vy", "vz", "wx",
                                                        "wy", "wz", "speed", "qw", "qx", "qy", "qz"};
-constexpr std::array<std::string_view, 5> joint_fields{"position", "velocity", "force", "torque", "error"};
+constexpr std::array<std::string_view, 6> joint_fields{"position", "velocity", "force", "torque", "error", "effort"};
 
 struct BoundExpression {
   Observed source;

@@ -73,4 +73,8 @@ void ScenarioSource::check_path(std::string_view path, const Overrides& override
 
 const std::string& ScenarioSource::text() const { return parsed_->text; }
 
+std::string resolved_again(std::string_view resolved_text, const std::filesystem::path& file) {
+  return ScenarioSource::from_text(resolved_text, file).resolve().resolved_text();
+}
+
 }  // namespace physim

@@ -18,7 +18,7 @@ namespace physim {
 // What the command line changes, as typed: a number may be an expression, such as "1/240". They apply in this order.
 // A new method keeps those of the file's options that it uses too.
 struct Overrides {
-  std::optional<std::string> integrator, solver, dt, duration, steps;
+  std::optional<std::string> integrator, solver, coordinates, dt, duration, steps;
   std::vector<std::string> set;  // PATH=VALUE, with the value in YAML
 };
 
@@ -67,6 +67,9 @@ struct Scenario {
 
 // A resolved text without its `steps` line: two runs can continue one another if these are equal.
 std::string without_length(std::string_view resolved_text);
+
+// A stored resolved text as this release would write it. An older one wrote the same scenario with fewer keys.
+std::string resolved_again(std::string_view resolved_text, const std::filesystem::path& file);
 
 // Simulation(scenario.scene, options), with its errors located. A command starts from a StartedScenario.
 Simulation start_simulation(const Scenario& scenario, const RunOptions& options = {});

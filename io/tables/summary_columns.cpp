@@ -34,8 +34,9 @@ std::vector<std::string> Columns::add_summary(std::span<const Measure> measures)
   return names;
 }
 
-void Columns::add_trust() {
+void Columns::add_later() {
   for (const char* name : trust_names) add(name);
+  add("coordinates");
 }
 
 std::string Columns::line() const {
@@ -72,6 +73,10 @@ void add_trust_cells(CsvRow& row, const RunSummary* summary) {
   }
   row.number(summary->relative_drift).text(summary->concerns.text());
   row.encoded(std::to_string(summary->retaken_steps)).encoded(std::to_string(summary->evaluations));
+}
+
+void add_coordinates_cell(CsvRow& row, const RunSummary* summary) {
+  row.text(summary != nullptr ? summary->coordinates : "");
 }
 
 }  // namespace physim

@@ -18,8 +18,8 @@ class Columns {
   std::string add(const std::string& name, const std::string& prefix = "result.");
   // The summary's numbers, and then the measures. Gives the names that the measures got.
   std::vector<std::string> add_summary(std::span<const Measure> measures);
-  // What tells whether a run can be trusted. These came later, and so stand last.
-  void add_trust();
+  // What came after release 1, and so stands last: whether the run can be trusted, and then its coordinates.
+  void add_later();
 
   std::string line() const;
 
@@ -29,7 +29,8 @@ class Columns {
 
 // The cells under Columns::add_summary(), which are empty without a summary.
 void add_summary_cells(CsvRow& row, const RunSummary* summary, std::span<const Measure> measures);
-// The same for Columns::add_trust().
+// The same for Columns::add_later(): first the one, and then the other.
 void add_trust_cells(CsvRow& row, const RunSummary* summary);
+void add_coordinates_cell(CsvRow& row, const RunSummary* summary);
 
 }  // namespace physim

@@ -65,6 +65,7 @@ std::string task_command(const SlurmJob& job, std::size_t shards) {
   for (const std::string& list : job.spec.vary) add_value("--vary", list);
   add_value("--integrator", overrides.integrator);
   add_value("--solver", overrides.solver);
+  add_value("--coordinates", overrides.coordinates);
   add_value("--dt", overrides.dt);
   add_value("--duration", overrides.duration);
   add_value("--steps", overrides.steps);

@@ -10,6 +10,7 @@
 #include "io/files/draft_file.h"
 #include "io/results/file_error.h"
 #include "io/results/result_reader.h"
+#include "io/scenario/coordinates.h"
 #include "io/tables/summary_columns.h"
 #include "run/compare/comparison_plan.h"
 #include "run/compare/comparison_reference.h"
@@ -27,13 +28,17 @@ namespace fs = std::filesystem;
 constexpr double refinement = 10;
 // An error is resolved if it is this many times the gap between those two.
 constexpr double resolution_margin = 3;
+// A second reference must narrow that gap by this factor. In chaos, chance alone often narrows it a little.
+constexpr double clear_gain = 10;
 
 constexpr std::string_view header_start = "name,integrator,solver,status,position_error,";
 
 struct Task {
   Scenario scenario;
   std::optional<fs::path> file;
+  bool counts_contacts = false;  // which takes time, and so is not asked of a run whose cost is compared
   std::optional<ComparedRun> outcome;
+  bool had_contacts = false;
 };
 
 double end_time(const Scenario& scenario) { return static_cast<double>(scenario.steps) * scenario.scene.dt; }
@@ -50,22 +55,23 @@ FinalPositions final_positions(const Scene& scene, const Simulation& simulation)
 
 void execute(const Task& task, const ComparisonSpec& spec, const Monitor& monitor, Packet& reply) {
   FinalPositions end;
-  const RunOutcome run = run_scenario(task.scenario, {.options = {.threads = spec.threads},
-                                                      .output = task.file,
-                                                      .force = spec.force,
-                                                      .monitor = monitor,
-                                                      .on_finish = [&](const Simulation& simulation) {
-                                                        end = final_positions(task.scenario.scene, simulation);
-                                                      }});
+  const RunOutcome run = run_scenario(
+      task.scenario,
+      {.options = {.threads = spec.threads, .profile = task.counts_contacts},
+       .output = task.file,
+       .force = spec.force,
+       .monitor = monitor,
+       .on_finish = [&](const Simulation& simulation) { end = final_positions(task.scenario.scene, simulation); }});
   put_summary(reply, run.summary);
-  reply.put(run.threads, run.step_seconds, run.wall_seconds, run.divergence, run.warnings, end.names, end.positions);
+  reply.put(run.threads, run.step_seconds, run.wall_seconds, run.divergence, run.warnings, end.names, end.positions,
+            run.profile.contact_points > 0);
 }
 
-ComparedRun receive(const Task& task, Packet& reply) {
+void receive(Task& task, Packet& reply) {
   ComparedRun run{.summary = take_summary(reply), .file = task.file.value_or("").string()};
   reply.take(run.threads, run.step_seconds, run.wall_seconds, run.divergence, run.warnings, run.end.names,
-             run.end.positions);
-  return run;
+             run.end.positions, task.had_contacts);
+  task.outcome = std::move(run);
 }
 
 class Comparer {
@@ -78,14 +84,14 @@ class Comparer {
     if (spec_.reference) {
       check_reference_file();
     } else {
-      add_references();
+      plan_references(first_reference_method(finest_scenario(), highest_order(), 2 * reference_dt()));
     }
     if (spec_.folder) prepare_folder();
-    execute_all();
+    execute_pending();
+    measure_errors();
+    if (!result_.reference.converged && !spec_.monitor.interrupted()) try_second_reference();
     for (Task& task : runs_) {
-      if (!task.outcome) continue;
-      if (task.outcome->summary.finished() && !task.outcome->end.names.empty()) measure_error(task);
-      result_.runs.push_back(std::move(*task.outcome));
+      if (task.outcome) result_.runs.push_back(std::move(*task.outcome));
     }
     if (!spec_.reference || !ResultReader(*spec_.reference).summary().is_unstable()) find_orders(result_.runs);
     if (spec_.folder) write_summary();
@@ -96,7 +102,8 @@ class Comparer {
   void add_run(Scenario scenario) {
     const Scene& scene = scenario.scene;
     const std::string name =
-        fmt::format("{}-{}-dt{}.h5", describe(scene.integrator.type).name, describe(scene.solver.type).name, scene.dt);
+        fmt::format("{}-{}{}-dt{}.h5", describe(scene.integrator.type).name, describe(scene.solver.type).name,
+                    coordinates_of(scene) == Coordinates::joints ? "-joints" : "", scene.dt);
     runs_.push_back({std::move(scenario), spec_.folder ? std::optional(fs::path(*spec_.folder) / name) : std::nullopt});
   }
 
@@ -109,23 +116,58 @@ class Comparer {
     return nullptr;
   }
 
-  void add_references() {
-    const Task& finest = *std::min_element(runs_.begin(), runs_.end(), [](const Task& a, const Task& b) {
-      return a.scenario.scene.dt < b.scenario.scene.dt;
-    });
-    const double dt = finest.scenario.scene.dt / refinement;
-    const bool outdoes_rk4 = std::ranges::any_of(runs_, [](const Task& run) {
-      return describe(run.scenario.scene.integrator.type).order > describe(IntegratorType::rk4).order;
-    });
-    const IntegratorType integrator = outdoes_rk4 ? IntegratorType::rk8 : IntegratorType::rk4;
+  // The run of the smallest dt, in the scenario's own coordinates if any run has those.
+  const Scenario& finest_scenario() const {
+    const auto rank = [this](const Task& run) {
+      return std::pair(coordinates_of(run.scenario.scene) != plan_.own_coordinates, run.scenario.scene.dt);
+    };
+    return std::ranges::min_element(runs_, {}, rank)->scenario;
+  }
+
+  double reference_dt() const { return finest_scenario().scene.dt / refinement; }
+
+  int highest_order() const {
+    int order = 0;
+    for (const Task& run : runs_) order = std::max(order, describe(run.scenario.scene.integrator.type).order);
+    return order;
+  }
+
+  void plan_references(const ReferenceMethod& method) {
+    const double dt = reference_dt();
+    references_.clear();
     for (const Task& run : runs_) {
       if (references_for(run) != nullptr) continue;
       for (const double step : {dt, 2 * dt}) {
-        references_.push_back({reference_scenario(finest.scenario, integrator, end_time(run.scenario), step)});
+        references_.push_back(
+            {.scenario = reference_scenario(finest_scenario(), method.integrator, end_time(run.scenario), step),
+             .counts_contacts = true});
       }
     }
-    result_.reference.description = fmt::format("{} with {} at dt = {:.4g} s", describe(integrator).name,
-                                                describe(references_[0].scenario.scene.solver.type).name, dt);
+    const Scene& scene = references_[0].scenario.scene;
+    result_.reference = {
+        fmt::format("{} with {}{} at dt = {:.4g} s", describe(method.integrator).name, describe(scene.solver.type).name,
+                    coordinates_suffix(describe(coordinates_of(scene)).name), dt),
+        method.reason};
+  }
+
+  void try_second_reference() {
+    ReferenceTrial trial;
+    for (const Task& task : references_) {
+      if (!task.outcome) return;
+      trial.blew_up = trial.blew_up || !task.outcome->summary.finished() || task.outcome->summary.is_unstable();
+      trial.had_contacts = trial.had_contacts || task.had_contacts;
+    }
+    const auto method = second_reference_method(references_[0].scenario.scene.integrator.type, trial);
+    if (!method) return;
+    const ReferenceReport first_report = result_.reference;
+    const std::vector<Task> first_runs = runs_;
+    plan_references(*method);
+    execute_pending();
+    measure_errors();
+    const double gap = result_.reference.error.value_or(infinity);
+    if (!spec_.monitor.interrupted() && clear_gain * gap < first_report.error.value_or(infinity)) return;
+    result_.reference = first_report;
+    runs_ = first_runs;
   }
 
   void check_reference_file() {
@@ -157,29 +199,39 @@ class Comparer {
     make_folder(folder);
   }
 
-  void execute_all() {
-    // The references take longest, and so start first.
-    const auto task_at = [&](std::size_t i) -> Task& {
-      return i < references_.size() ? references_[i] : runs_[i - references_.size()];
-    };
+  void execute_pending() {
+    std::vector<Task*> pending;
+    for (std::vector<Task>* tasks : {&references_, &runs_}) {  // the references take longest, and so start first
+      for (Task& task : *tasks) {
+        if (!task.outcome) pending.push_back(&task);
+      }
+    }
     std::optional<std::string> failure;
-    run_in_processes({.count = references_.size() + runs_.size(),
+    run_in_processes({.count = pending.size(),
                       .jobs = spec_.jobs,
                       .unit = "runs",
                       .monitor = spec_.monitor,
                       .work =
                           [&](std::size_t i, const Monitor& monitor, Packet& reply) {
-                            execute(task_at(i), spec_, monitor, reply);
+                            execute(*pending[i], spec_, monitor, reply);
                             return true;
                           },
-                      .collect = [&](std::size_t i, Packet& reply) { task_at(i).outcome = receive(task_at(i), reply); },
+                      .collect = [&](std::size_t i, Packet& reply) { receive(*pending[i], reply); },
                       .collect_failure = [&](std::size_t /*i*/, const std::string& cause) { failure = cause; },
                       .stop_at_failure = true});
     if (failure && !spec_.monitor.interrupted()) throw std::runtime_error(*failure);
   }
 
+  void measure_errors() {
+    for (Task& task : runs_) {
+      if (task.outcome && task.outcome->summary.finished() && !task.outcome->end.names.empty()) measure_error(task);
+    }
+  }
+
   void measure_error(Task& task) {
     ComparedRun& run = *task.outcome;
+    run.position_error.reset();
+    run.error_resolved = false;
     double uncertainty = 0, reference_round_off = 0;
     if (spec_.reference) {
       const auto end = positions_in_result(*spec_.reference, run.summary.time, task.scenario.stop_when.has_value());
@@ -209,7 +261,7 @@ class Comparer {
       columns.add(name);
     }
     columns.add_summary(result_.measures);
-    columns.add_trust();
+    columns.add_later();
     std::string text = columns.line();
     for (const ComparedRun& run : result_.runs) {
       const RunSummary& summary = run.summary;
@@ -222,6 +274,7 @@ class Comparer {
           .text(fs::path(run.file).filename().string());
       add_summary_cells(row, &summary, result_.measures);
       add_trust_cells(row, &summary);
+      add_coordinates_cell(row, &summary);
       text += row.cells() + "\n";
     }
     write_file(fs::path(*spec_.folder) / "summary.csv", text);

@@ -14,7 +14,7 @@ struct ComparisonSpec {
   std::string scenario;
   Overrides overrides;
   // An empty list stands for the scenario's own choice, and "all" for every method.
-  std::vector<std::string> integrators, solvers, dts;
+  std::vector<std::string> integrators, solvers, coordinates, dts;
   std::optional<std::string> reference, folder;
   int jobs = 1, threads = 1;
   bool force = false;
@@ -39,17 +39,18 @@ struct ComparedRun {
 };
 
 struct SkippedPairing {
-  std::string integrator, solver, reason;
+  std::string integrator, solver, coordinates, reason;
 };
 
 struct ReferenceReport {
   std::string description;
+  std::string reason;           // for its integrator, unless that is the usual one
   std::optional<double> error;  // m, estimated; not known of a file
   bool converged = true;        // well enough to tell every run's error
 };
 
 struct Comparison {
-  std::vector<ComparedRun> runs;  // by integrator, then solver, then dt, each in the order given
+  std::vector<ComparedRun> runs;  // by integrator, solver, coordinates and then dt, each in the order given
   std::vector<SkippedPairing> skipped;
   ReferenceReport reference;
   std::vector<Measure> measures;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/simulation/catalog.h"
+#include "io/scenario/coordinates.h"
 #include "io/scenario/validation.h"
 #include "io/scenario/value_list.h"
 
@@ -15,11 +16,14 @@ namespace {
 constexpr const char* classical_integrators = "semi_implicit_euler,euler,midpoint,verlet,rk4";
 
 bool answers_to(const IntegratorEntry& entry, std::string_view word) { return find_integrator(word) == &entry; }
-bool answers_to(const CatalogEntry<SolverType>& entry, std::string_view word) { return entry.name == word; }
+template <class Type>
+bool answers_to(const CatalogEntry<Type>& entry, std::string_view word) {
+  return entry.name == word;
+}
 
 template <class Entry>
 std::vector<const Entry*> choose(std::span<const Entry> catalog, const std::vector<std::string>& words,
-                                 const Entry& own, std::string_view kind) {
+                                 const Entry& own, std::string_view flag, std::string_view kind) {
   std::vector<const Entry*> chosen;
   std::vector<std::string_view> names;
   for (const Entry& entry : catalog) names.push_back(entry.name);
@@ -27,7 +31,7 @@ std::vector<const Entry*> choose(std::span<const Entry> catalog, const std::vect
     for (const std::string& word : split_outside_brackets(list, ',')) {
       const auto is_named = [&word](const Entry& entry) { return word == "all" || answers_to(entry, word); };
       if (std::ranges::none_of(catalog, is_named)) {
-        throw InputError(fmt::format("--{0}s: unknown {0} '{1}'{2}", kind, word, suggestion(word, names)));
+        throw InputError(fmt::format("{}: unknown {} '{}'{}", flag, kind, word, suggestion(word, names)));
       }
       for (const Entry& entry : catalog) {
         if (is_named(entry) && std::count(chosen.begin(), chosen.end(), &entry) == 0) chosen.push_back(&entry);
@@ -60,12 +64,19 @@ class Planner {
     if (dts_.empty()) add_dt(common_.dt);
     fix_duration();
     const Scene own = with_dt(dts_[0].text).scene;
-    const bool no_axes = spec_.integrators.empty() && spec_.solvers.empty() && spec_.dts.empty();
+    const bool no_axes =
+        spec_.integrators.empty() && spec_.solvers.empty() && spec_.coordinates.empty() && spec_.dts.empty();
     const std::vector<std::string> words =
         no_axes && !common_.integrator ? std::vector<std::string>{classical_integrators} : spec_.integrators;
-    for (const auto* integrator : choose(integrator_catalog(), words, describe(own.integrator.type), "integrator")) {
-      for (const auto* solver : choose(solver_catalog(), spec_.solvers, describe(own.solver.type), "solver")) {
-        add_pairing(*integrator, *solver);
+    plan_.own_coordinates = coordinates_of(own);
+    const auto integrators =
+        choose(integrator_catalog(), words, describe(own.integrator.type), "--integrators", "integrator");
+    const auto solvers = choose(solver_catalog(), spec_.solvers, describe(own.solver.type), "--solvers", "solver");
+    const auto all_coordinates = choose<CatalogEntry<Coordinates>>(
+        coordinates_catalog, spec_.coordinates, describe(plan_.own_coordinates), "--coordinates", "coordinates");
+    for (const auto* integrator : integrators) {
+      for (const auto* solver : solvers) {
+        for (const auto* coordinates : all_coordinates) add_pairing(*integrator, *solver, *coordinates);
       }
     }
     if (plan_.runs.empty()) throw InputError("physim compare: no pairing can run: " + plan_.skipped[0].reason);
@@ -107,10 +118,12 @@ class Planner {
     common_.steps.reset();
   }
 
-  void add_pairing(const IntegratorEntry& integrator, const CatalogEntry<SolverType>& solver) {
+  void add_pairing(const IntegratorEntry& integrator, const CatalogEntry<SolverType>& solver,
+                   const CatalogEntry<Coordinates>& coordinates) {
     Overrides overrides = common_;
     overrides.integrator = integrator.name;
     overrides.solver = solver.name;
+    if (!spec_.coordinates.empty()) overrides.coordinates = coordinates.name;
     overrides.dt = dts_[0].text;
     Scene scene;
     try {
@@ -121,10 +134,11 @@ class Planner {
       validate(scenario);
       scene = scenario.scene;
     } catch (const InputError& error) {
-      plan_.skipped.push_back({*overrides.integrator, *overrides.solver, error.what()});
+      plan_.skipped.push_back({*overrides.integrator, *overrides.solver, std::string(coordinates.name), error.what()});
       return;
     }
-    if (scene.integrator.type != integrator.type || scene.solver.type != solver.type) {
+    if (scene.integrator.type != integrator.type || scene.solver.type != solver.type ||
+        coordinates_of(scene) != coordinates.type) {
       throw InputError("physim compare: --set overrides a method that is being compared");
     }
     for (const TimeStep& dt : dts_) {

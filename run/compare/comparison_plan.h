@@ -9,6 +9,7 @@ struct ComparisonPlan {
   ScenarioSource source;
   std::vector<Overrides> runs;
   std::vector<SkippedPairing> skipped;
+  Coordinates own_coordinates = Coordinates::bodies;  // the scenario's
 };
 
 // Throws InputError, also if no pairing can run.

@@ -1,5 +1,7 @@
 #include "run/compare/comparison_reference.h"
 
+#include <fmt/core.h>
+
 #include <cmath>
 #include <map>
 
@@ -18,6 +20,25 @@ Scenario reference_scenario(Scenario scenario, IntegratorType integrator, double
   scenario.steps = static_cast<std::uint64_t>(steps);
   scene.dt = steps > 0 ? end_time / steps : dt;
   return scenario;
+}
+
+ReferenceMethod first_reference_method(const Scenario& scenario, int highest_order, double longest_dt) {
+  using enum IntegratorType;
+  ReferenceMethod usual = highest_order > describe(rk4).order
+                              ? ReferenceMethod{rk8, "a method above fourth order is compared"}
+                              : ReferenceMethod{rk4};
+  const Simulation trial = start_simulation(reference_scenario(scenario, usual.integrator, longest_dt, longest_dt));
+  if (trial.stiff_springs().empty()) return usual;
+  return {radau5, fmt::format("a spring or damper is too stiff for {}", describe(usual.integrator).name)};
+}
+
+std::optional<ReferenceMethod> second_reference_method(IntegratorType first, const ReferenceTrial& trial) {
+  using enum IntegratorType;
+  // Contacts that open, close or slip leave no method its order, so a dearer one would gain nothing.
+  if (trial.had_contacts || first == radau5) return std::nullopt;
+  if (trial.blew_up) return ReferenceMethod{radau5, fmt::format("{} was unstable", describe(first).name)};
+  if (first == rk8) return std::nullopt;
+  return ReferenceMethod{rk8, fmt::format("{} did not resolve every error", describe(first).name)};
 }
 
 std::optional<FinalPositions> positions_in_result(const std::string& file, double time, bool at_stop) {
@@ -62,7 +83,8 @@ void find_orders(std::vector<ComparedRun>& runs) {
     const ComparedRun* coarser = nullptr;
     for (const ComparedRun& other : runs) {
       const RunSummary &a = run.summary, &b = other.summary;
-      const bool candidate = a.integrator == b.integrator && a.solver == b.solver && b.dt > a.dt;
+      const bool candidate =
+          a.integrator == b.integrator && a.solver == b.solver && a.coordinates == b.coordinates && b.dt > a.dt;
       if (candidate && (coarser == nullptr || b.dt < coarser->summary.dt)) coarser = &other;
     }
     if (coarser == nullptr || coarser->summary.is_unstable() || run.summary.is_unstable()) continue;

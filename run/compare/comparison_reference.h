@@ -9,6 +9,22 @@ namespace physim {
 // `end_time`.
 Scenario reference_scenario(Scenario scenario, IntegratorType integrator, double end_time, double dt);
 
+struct ReferenceMethod {
+  IntegratorType integrator = IntegratorType::rk4;
+  std::string reason;  // empty for the usual one
+};
+
+// The cheapest that outdoes the compared methods, and is stable on the scene's springs at the reference's longer step.
+ReferenceMethod first_reference_method(const Scenario& scenario, int highest_order, double longest_dt);
+
+// What the runs of a reference showed.
+struct ReferenceTrial {
+  bool blew_up = false, had_contacts = false;
+};
+
+// The one to try after a reference that has not converged, if any may do better.
+std::optional<ReferenceMethod> second_reference_method(IntegratorType first, const ReferenceTrial& trial);
+
 // The recorded bodies of a result at one time or, with `at_stop`, where `stop_when` ended it. Nothing if it has no
 // such frame.
 std::optional<FinalPositions> positions_in_result(const std::string& file, double time, bool at_stop);

@@ -30,8 +30,7 @@ void check_same_scenario(const ResultReader& earlier, const std::string& stored_
   const std::string now = without_length(header.resolved_text);
   std::string before = without_length(stored_text);
   if (before == now) return;
-  // An older release may have written the same scenario with fewer keys.
-  before = without_length(ScenarioSource::from_text(stored_text, earlier.file()).resolve().resolved_text());
+  before = without_length(resolved_again(stored_text, earlier.file()));
   if (before == now) return;
   const std::size_t offset = std::mismatch(before.begin(), before.end(), now.begin(), now.end()).first - before.begin();
   throw FileError(earlier.file(),

@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include "core/simulation/catalog.h"
+#include "io/results/later_series.h"
 #include "io/results/result_writer.h"
+#include "io/scenario/coordinates.h"
 #include "io/scenario/validation.h"
 #include "run/single/result_target.h"
 #include "run/single/run_warnings.h"
@@ -67,6 +69,10 @@ class Run {
       writer_.reset();
       frames_left_untouched_ = point->state.frames;
       return true;
+    }
+    if (lacks_motor_efforts(earlier, scenario_.scene)) {
+      warnings_.add(fmt::format("{} was written without /joints/effort, so the motors' efforts are NaN up to step {}",
+                                earlier.file().string(), point->state.steps));
     }
     writer_->copy_from(earlier, point->state.frames, point->state.impacts);
     if (status_ == RunStatus::running) save_checkpoint();
@@ -184,6 +190,7 @@ class Run {
     RunSummary summary{.name = scenario_.name,
                        .integrator = std::string(describe(scenario_.scene.integrator.type).name),
                        .solver = std::string(describe(scenario_.scene.solver.type).name),
+                       .coordinates = std::string(describe(coordinates_of(scenario_.scene)).name),
                        .status = status_,
                        .dt = scenario_.scene.dt,
                        .time = simulation_.time(),

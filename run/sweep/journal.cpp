@@ -15,7 +15,14 @@
 namespace physim {
 namespace {
 
-constexpr std::string_view concerns_key = "concerns ";
+// Each stands in the lines that have its columns. Older lines lack the second, and those of release 1 both.
+constexpr std::string_view concerns_key = "concerns ", coordinates_key = "coordinates ";
+
+bool skip_key(std::string_view& line, std::string_view key) {
+  const bool found = line.starts_with(key);
+  if (found) line.remove_prefix(key.size());
+  return found;
+}
 
 std::string_view next_word(std::string_view& line) {
   const std::string_view word = line.substr(0, line.find(' '));
@@ -38,8 +45,8 @@ struct flock whole_file() {
 
 // The line starts with a hash of the rest, so that one cut short by a kill is known.
 std::string CaseRecord::line() const {
-  const std::string rest = fmt::format("{:x} {:x} {:x} {}{:x} {} {}", index, sweep, scenario, concerns_key,
-                                       concerns.bits, status_word(), cells);
+  const std::string rest = fmt::format("{:x} {:x} {:x} {}{:x} {}{} {}", index, sweep, scenario, concerns_key,
+                                       concerns.bits, coordinates_key, status_word(), cells);
   return fmt::format("{:x} {}\n", text_hash(rest), rest);
 }
 
@@ -53,15 +60,17 @@ void read_journal(const std::filesystem::path& file, std::uint64_t sweep, CaseRe
     record.index = next_number(rest);
     record.sweep = next_number(rest);
     record.scenario = next_number(rest);
-    const bool is_release_1 = !rest.starts_with(concerns_key);  // it has neither concerns nor their columns
-    if (!is_release_1) {
-      rest.remove_prefix(concerns_key.size());
-      record.concerns.bits = next_number(rest);
-    }
+    const bool has_concerns = skip_key(rest, concerns_key);
+    if (has_concerns) record.concerns.bits = next_number(rest);
+    const bool has_coordinates = skip_key(rest, coordinates_key);
     record.status = status_named(next_word(rest));
     CsvRow row;
     row.encoded(rest);
-    if (is_release_1) add_trust_cells(row, nullptr);
+    if (!has_concerns) add_trust_cells(row, nullptr);
+    if (!has_coordinates) {
+      const RunSummary in_bodies;
+      add_coordinates_cell(row, record.status ? &in_bodies : nullptr);
+    }
     record.cells = row.cells();
     if (record.index >= records.size()) continue;
     std::optional<CaseRecord>& entry = records[record.index];

@@ -28,9 +28,12 @@ std::optional<RunSummary> matching_result(const fs::path& file, const Scenario& 
   if (!fs::exists(file)) return std::nullopt;
   try {
     const ResultReader result(file);
-    if (result.scenario_text() == scenario.resolved_text()) return result.summary();
+    const std::string stored = result.scenario_text(), wanted = scenario.resolved_text();
+    if (stored == wanted || resolved_again(stored, file) == wanted) return result.summary();
   } catch (const FileError&) {
     // A damaged result counts as missing.
+  } catch (const InputError&) {
+    // So does one whose scenario cannot be read.
   }
   fs::remove(file);
   return std::nullopt;
@@ -72,6 +75,7 @@ class Sweep {
     const bool is_warning = summary != nullptr && summary->finished();
     const auto status = summary != nullptr ? std::optional(summary->status) : std::nullopt;
     add_trust_cells(row.text(is_warning ? "" : message), summary);
+    add_coordinates_cell(row, summary);
     const ConcernSet concerns = summary != nullptr ? summary->concerns : ConcernSet{};
     return {{index, cases_.fingerprint(), hash, status, concerns, row.cells()}, message};
   }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "io/scenario/coordinates_advice.h"
 #include "io/scenario/fingerprint.h"
 #include "io/scenario/validation.h"
 #include "io/scenario/value_list.h"
@@ -142,6 +143,9 @@ void SweepCases::identify(const SweepSpec& spec) {
   const Scenario valid = sample();
   name_ = valid.name;
   measures_ = valid.measures;
+  // Advice that suits this case's solver may not suit another's.
+  const auto names_solver = [](const std::string& path) { return path == "solver" || path == "solver.type"; };
+  if (std::ranges::none_of(paths_, names_solver)) advice_ = coordinates_advice(valid.scene);
   outline_ = text_hash(std::filesystem::path(spec.scenario).stem().string());
   for (const std::string& path : paths_) outline_ = text_hash(path, outline_);
   fingerprint_ = text_hash(std::to_string(scenario_hash(valid)), outline_);

@@ -34,6 +34,7 @@ class SweepCases {
   // Those of the first valid case.
   const std::string& name() const { return name_; }
   const std::vector<Measure>& measures() const { return measures_; }
+  const std::optional<std::string>& advice() const { return advice_; }  // on faster coordinates
 
   // Two sweeps of one outline, the same file name and paths, are versions of one another. Their fingerprints are equal
   // too if the scenario, the overrides and every value are.
@@ -55,6 +56,7 @@ class SweepCases {
   std::size_t size_ = 1;
   std::string name_;
   std::vector<Measure> measures_;
+  std::optional<std::string> advice_;
   std::uint64_t outline_ = 0, fingerprint_ = 0;
 };
 

@@ -40,7 +40,7 @@ Header header_of(const SweepCases& cases) {
   columns.add("status");
   const std::vector<std::string> names = columns.add_summary(cases.measures());
   columns.add("message");
-  columns.add_trust();
+  columns.add_later();
   Json measures = Json::object();
   for (std::size_t i = 0; i < names.size(); ++i) measures.set(names[i], cases.measures()[i].expression.text);
   Json description = Json::object();

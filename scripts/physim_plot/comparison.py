@@ -15,6 +15,9 @@ PANELS = {
     "cost": ("Error against cost", "step_seconds", "position_error"),
     "drift": ("Drift against time step", "dt", "max_energy_drift"),
 }
+# There are more integrators than usual colours, and a dash already stands for the solver.
+INTEGRATOR_COLOURS = [*COLOURS, "#7B3294", "#8C510A", "#A6C924"]
+MARKERS = {"bodies": "o", "joints": "^"}
 AXIS_LABELS = {
     "dt": "dt (s)",
     "step_seconds": "time spent stepping (s)",
@@ -23,24 +26,36 @@ AXIS_LABELS = {
 }
 
 
-def method_label(runs: Sequence[Row], name_solver: bool) -> str:
-    label = runs[0]["integrator"] + (f" + {runs[0]['solver']}" if name_solver else "")
+def method_of(row: Row) -> tuple[str, str, str]:
+    """A table that names no coordinates is an older one, and was in bodies."""
+    return row["integrator"], row["solver"], row.get("coordinates", "bodies")
+
+
+def method_label(runs: Sequence[Row], name_solver: bool, name_coordinates: bool) -> str:
+    integrator, solver, coordinates = method_of(runs[0])
+    label = integrator + f" + {solver}" * name_solver + f" in {coordinates}" * name_coordinates
     orders = [run["order"] for run in runs if run["order"] and run["error_resolved"] == "true"]
     return f"{label} (order {number(orders[-1]):.1f})" if orders else label
 
 
 def draw_methods(axes: Axes, rows: Sequence[Row], x: str, y: str) -> None:
-    """A colour for each integrator and a dash for each solver. Errors that the reference cannot resolve are hollow."""
+    """A colour for each integrator, a dash for each solver and a marker for each of the coordinates.
+
+    Errors that the reference cannot resolve are hollow.
+    """
+    methods = list(dict.fromkeys(method_of(row) for row in rows))
     integrators, solvers = (list(dict.fromkeys(row[key] for row in rows)) for key in ("integrator", "solver"))
-    for integrator, solver in dict.fromkeys((row["integrator"], row["solver"]) for row in rows):
-        runs = [row for row in rows if (row["integrator"], row["solver"]) == (integrator, solver)]
+    has_joints = any(coordinates == "joints" for _, _, coordinates in methods)
+    for integrator, solver, coordinates in methods:
+        runs = [row for row in rows if method_of(row) == (integrator, solver, coordinates)]
         runs.sort(key=lambda run: -number(run["dt"]))
         xs, ys = (np.array([number(run[column]) for run in runs]) for column in (x, y))
-        colour = COLOURS[integrators.index(integrator) % len(COLOURS)]
-        dash = DASHES[solvers.index(solver) % len(DASHES)]
-        axes.plot(xs, ys, marker="o", color=colour, linestyle=dash, label=method_label(runs, len(solvers) > 1))
+        colour = INTEGRATOR_COLOURS[integrators.index(integrator) % len(INTEGRATOR_COLOURS)]
+        dash, marker = DASHES[solvers.index(solver) % len(DASHES)], MARKERS[coordinates]
+        label = method_label(runs, len(solvers) > 1, has_joints)
+        axes.plot(xs, ys, marker=marker, color=colour, linestyle=dash, label=label)
         doubtful = np.array([y == "position_error" and run["error_resolved"] != "true" for run in runs])
-        axes.plot(xs[doubtful], ys[doubtful], "o", color=colour, markerfacecolor="white")
+        axes.plot(xs[doubtful], ys[doubtful], marker, color=colour, markerfacecolor="white")
 
 
 def draw_comparison(folder: Path, rows: Sequence[Row], chosen: Sequence[str]) -> Figure:

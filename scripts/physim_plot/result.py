@@ -30,7 +30,11 @@ class Result:
         self.time = self.series("time")
 
     def attribute(self, name: str) -> str:
-        return str(self.file.attrs[name])
+        return str(self.settings()[name])
+
+    def settings(self) -> dict[str, object]:
+        """The root's attributes. A result that names no coordinates is an older one, and was in bodies."""
+        return {"coordinates": "bodies", **self.file.attrs}
 
     def names(self, group: str) -> list[str]:
         return list(self.file[f"{group}/name"].asstr()[()])

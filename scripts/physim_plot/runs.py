@@ -107,9 +107,9 @@ def selection(runs: Sequence[Run]) -> str:
 
 def labels(results: Sequence[Result]) -> list[str]:
     """The settings in which the runs differ or, where those are not enough, their files."""
-    settings = {"name": "{}", "integrator": "{}", "solver": "{}", "dt": "dt = {:.4g} s"}
+    settings = {"name": "{}", "integrator": "{}", "solver": "{}", "coordinates": "in {}", "dt": "dt = {:.4g} s"}
     differing = [key for key in settings if len({result.attribute(key) for result in results}) > 1]
-    found = [", ".join(settings[key].format(result.file.attrs[key]) for key in differing) for result in results]
+    found = [", ".join(settings[key].format(result.settings()[key]) for key in differing) for result in results]
     return found if len(set(found)) == len(results) else [str(result.path) for result in results]
 
 
@@ -123,7 +123,8 @@ def draw_runs(paths: Sequence[Path], chosen: Sequence[str], bodies: Sequence[str
         chosen = list(PANELS)[: 6 if any(result.has_contacts() for result in results) else 4]
     title = ", ".join(dict.fromkeys(result.attribute("name") for result in results))
     if len(results) == 1:
-        title += ": {integrator}, {solver}, dt = {dt:.4g} s".format_map(results[0].file.attrs)
+        coordinates = ", in joints" if results[0].attribute("coordinates") == "joints" else ""
+        title += (": {integrator}, {solver}" + coordinates + ", dt = {dt:.4g} s").format_map(results[0].settings())
     for status in sorted({result.attribute("status") for result in results} - {"completed", "stopped"}):
         title += f" ({status})"
     figure, all_axes = panels(len(chosen), title)

@@ -70,7 +70,7 @@ def test_a_run_that_diverges_is_a_row(physim):
 
 
 def test_chaos_is_reported(physim):
-    ended = physim("compare", physim.save(CHAOS), "--integrators", "rk4", "-o", "out")
+    ended = physim("compare", physim.save(CHAOS), "--integrators", "rk4", "--duration", 80, "-o", "out")
     assert "has not converged" in ended.stderr and "~" in ended.stdout
     assert column(physim / "out", "error_resolved") == ["false"]
     assert (
@@ -115,3 +115,20 @@ def test_rk8_is_measured_against_itself_at_a_finer_step(physim):
     assert table["reference"]["description"].startswith("rk8")
     assert [run["integrator"] for run in table["runs"]] == ["verlet"] * 2 + ["rk8"] * 2
     assert max(run["order"] or 0 for run in table["runs"]) > 7.5
+
+
+def test_rk8_takes_over_where_rk4_cannot_resolve_an_error(physim):
+    flags = ["--integrators", "rk4"]
+    reference = physim.json("compare", physim.save(CHAOS), *flags, "--duration", 1)["reference"]
+    assert reference["description"].startswith("rk4") and reference["reason"] is None
+    table = physim.json("compare", "scenario.yaml", *flags, "--duration", 25)
+    assert table["reference"]["description"].startswith("rk8") and "rk4" in table["reference"]["reason"]
+    assert table["reference"]["converged"] and table["runs"][0]["error_resolved"]
+
+
+def test_a_stiff_scene_is_measured_against_radau5(physim):
+    # Overdamped: it creeps back as exp(-t), while its fast mode decays in a microsecond.
+    creep = SPRING.replace("stiffness: 9", "stiffness: 1e6").replace("length: 0", "damping: 1e6, length: 0")
+    table = physim.json("compare", physim.save(creep), "--integrators", "implicit_euler")
+    assert table["reference"]["description"].startswith("radau5") and "stiff" in table["reference"]["reason"]
+    assert table["runs"][0]["position_error"] == pytest.approx(1.01**-100 - math.exp(-1), rel=1e-3)

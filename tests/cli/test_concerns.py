@@ -116,7 +116,7 @@ def test_a_comparison_gives_no_order_for_or_against_an_unstable_run(physim):
     runs = physim.json("compare", physim.save(MOUNT), "--dt", "0.02,0.01,0.001,0.0005", "-o", "out")["runs"]
     assert [run["order"] is not None for run in runs] == [False, False, False, True]
     assert column(physim / "out", "concerns")[:2] == ["drift unstable"] * 2
-    assert list(read_csv(physim / "out/summary.csv")[0])[-4:] == NEW_COLUMNS
+    assert list(read_csv(physim / "out/summary.csv")[0])[-5:-1] == NEW_COLUMNS
 
 
 @pytest.mark.parametrize("mode", [[], ["--summary-only"]], ids=str)
@@ -124,7 +124,7 @@ def test_a_sweep_keeps_its_concerns_when_resumed(physim, mode):
     command = ["sweep", physim.save(MOUNT), "--vary", "dt=0.01,0.0001", "-o", "out", *mode]
     assert physim.json(*command)["concerned"] == 1
     table = (physim / "out/summary.csv").read_text()
-    assert table.splitlines()[0].split(",")[-5:] == ["message", *NEW_COLUMNS]
+    assert table.splitlines()[0].split(",")[-6:-1] == ["message", *NEW_COLUMNS]
     assert column(physim / "out", "concerns") == ["drift unstable", ""]
     assert physim.json(*command, "--resume", "--strict", exits=1)["kept"] == 2
     assert (physim / "out/summary.csv").read_text() == table

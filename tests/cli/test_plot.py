@@ -80,3 +80,12 @@ def test_what_cannot_be_plotted_is_named(physim):
     assert "summary.csv" in physim.error("plot", ".", "-o", "out.png")
     assert "matplotlib" in physim.error("plot", result, "-o", "out.png", env={**os.environ, "PHYSIM_PYTHON": "/none"})
     assert not list(physim.folder.glob("*.png")) and not list(physim.folder.glob(".physim*"))
+
+
+def test_coordinates_tell_curves_apart(physim):
+    physim("compare", physim.save(YARD), "--coordinates", "bodies,joints", "-o", "out")
+    legend = drawn(physim / "out")[-1].get_legend()
+    assert [text.get_text() for text in legend.texts] == [f"semi_implicit_euler in {c}" for c in ("bodies", "joints")]
+    older = driver.REPOSITORY / "tests/cli/format_1/result.h5"
+    (axes,) = drawn(older, physim / "out/semi_implicit_euler-pgs-joints-dt0.01.h5", panels=["drift"])
+    assert ["in bodies" in text.get_text() for text in axes.get_legend().texts] == [True, False]

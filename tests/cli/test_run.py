@@ -78,7 +78,7 @@ def test_info_repeats_the_summary_and_the_scenario(physim):
     run = physim.record(WORKSHOP)
     info = physim.json("info", run.file)
     shared = info.keys() & run.summary.keys()
-    assert len(shared) == 19 and all(info[key] == run.summary[key] for key in shared)
+    assert len(shared) == 20 and all(info[key] == run.summary[key] for key in shared)
     assert info["contacts"] == len(run["contacts/depth"]) > 0
     assert info["datasets"]["joints/force"] == {"shape": [39, 1, 3], "units": "N"}
     assert "workshop: completed" in physim("info", run.file).stdout
