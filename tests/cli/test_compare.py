@@ -132,3 +132,10 @@ def test_a_stiff_scene_is_measured_against_radau5(physim):
     table = physim.json("compare", physim.save(creep), "--integrators", "implicit_euler")
     assert table["reference"]["description"].startswith("radau5") and "stiff" in table["reference"]["reason"]
     assert table["runs"][0]["position_error"] == pytest.approx(1.01**-100 - math.exp(-1), rel=1e-3)
+
+
+def test_radau5_takes_over_where_rk4_blows_up_with_no_spring(physim):
+    mote = {"name": "mote", "mass": 1e-7, "shape": {"type": "sphere", "radius": 0.01}, "velocity": [10, 0, 0]}
+    scenario = {"dt": 0.01, "duration": 1, "bodies": [mote], "forces": [{"type": "drag", "coefficient": 0.5}]}
+    reference = physim.json("compare", physim.save(scenario), "--integrators", "implicit_euler")["reference"]
+    assert reference["description"].startswith("radau5") and reference["reason"] == "rk4 was unstable"
