@@ -21,6 +21,8 @@ std::string advice_on_drift(const Scene& scene, const Simulation& simulation) {
   const std::vector<StiffSpring> springs = simulation.stiff_springs();
   if (!springs.empty()) return "The likely cause: " + stiffness_warning(springs.front(), scene);
   if (scene.solver.type == SolverType::soft_step) return "Try a smaller --dt, or --solver pgs";
+  // Whoever chose it probably has a stiff scene, on which rk4 would blow up.
+  if (scene.integrator.type == IntegratorType::implicit_euler) return "Try a smaller --dt, or --integrator radau5";
   return describe(scene.integrator.type).order == 1 ? "Try a smaller --dt, or --integrator rk4" : "Try a smaller --dt";
 }
 
