@@ -44,11 +44,14 @@ auto slope_in_step(const Function& f, double start, double dt, double fraction, 
   return (samples.is_smooth() ? (4 - 8 * fraction) * y[2] + (4 * fraction - 1) * y[4] : y[4]) / dt;
 }
 
-// The value that goes with that slope.
+// The value that goes with that slope. Outside the step it is the integral of that slope, and not the function's own.
 template <class Function>
 auto value_in_step(const Function& f, double start, double dt, double fraction) {
   const StepSamples<decltype(f(start))> samples(f, start, dt);
-  return samples.is_smooth() ? f(start + fraction * dt) : samples.first + fraction * samples.y[4];
+  const auto& y = samples.y;
+  if (!samples.is_smooth()) return samples.first + fraction * y[4];
+  if (fraction >= 0 && fraction <= 1) return f(start + fraction * dt);
+  return samples.first + fraction * ((4 - 4 * fraction) * y[2] + (2 * fraction - 1) * y[4]);
 }
 
 template <class Value>

@@ -1,9 +1,15 @@
+#include "core/dynamics/joint_biases.h"
 #include "core/schemes/closure.h"
 #include "core/schemes/drift.h"
 #include "core/schemes/staged_scheme.h"
 
 namespace physim {
 namespace {
+
+// Of the second kick's iteration. Each further evaluation gains an order, and two give the fourth. Smooth motion
+// converges far faster than the rough rate.
+constexpr int most_evaluations = 3;
+constexpr double rough_rate = 0.25;
 
 // Velocity Verlet: kick, drift, kick. With joints this is RATTLE (Andersen, 1983): the first kick is corrected until
 // the drift closes them, and the second until their velocities obey them.
@@ -33,7 +39,7 @@ class Rattle final : public StagedScheme {
       if (closes) {
         closure_.iterate(
             evaluation_.constraints().set, 0, [&] { return add_closing_biases(share * h); },
-            [&] { return correct_first_kick(h, share); });
+            [&] { return solve_again(share * h, [&] { kick_and_drift(h); }); });
       }
       commit(share / 2);
       done = &share == &shares.back() ? 1 : done + share;
@@ -50,21 +56,22 @@ class Rattle final : public StagedScheme {
   // Composition raises the order only of a step that is its own reverse. So the forces must be those of the final
   // velocities themselves, which this finds by iteration.
   void solve_second_kick(const TimeSpan& span, double share, double done, bool closes) {
-    constexpr int most_iterations = 10;
     constexpr double wanted_share = 1e-8, round_off = 1e-14;  // of the first change, and of the speed
     const double h = share * span.length;
     double first = 0, last = infinity;
-    for (int iteration = 0; iteration < most_iterations; ++iteration) {
+    for (int iteration = 0;; ++iteration) {
       evaluated_variables_ = stage_.variables;
       estimate_end(h);
       if (closes) {
-        add_stopping_biases(share);
-        evaluation_.solve_again(rates_);
-        estimate_end(h);
+        closure_.iterate(
+            evaluation_.constraints().set, 0, [&] { return add_stopping_biases(share, h); },
+            [&] { return solve_again(share * h, [&] { estimate_end(h); }); });
       }
       const auto [change, speed] = compare_with_evaluated();
       if (iteration == 0) first = change;
-      if (change <= wanted_share * first + round_off * speed || !(change < last / 2)) return;
+      if (iteration == most_evaluations || change <= wanted_share * first + round_off * speed ||
+          !(change < rough_rate * last))
+        return;
       last = change;
       evaluate(span, done, stage_, rates_);
     }
@@ -92,13 +99,19 @@ class Rattle final : public StagedScheme {
     return {change, speed};
   }
 
-  // Adds to the last stage's biases what would stop the joints opening, half a step's kick later.
-  void add_stopping_biases(double share) {
-    evaluation_.constraints().for_joints([&](const Joint& joint, JointMemory& memory, std::size_t) {
-      if (!memory.hard || memory.in_tree) return;
+  // Adds to the last stage's biases what would stop the joints opening, half a step's kick later. Returns the most that
+  // they would open in that step, in m, or 0 if all are within the tolerance.
+  double add_stopping_biases(double share, double h) {
+    return evaluation_.constraints().for_joints([&](const Joint& joint, JointMemory& memory, std::size_t) {
+      if (!memory.hard || memory.in_tree) return 0.0;
       const JointReading reading = read_rows(joint, memory, end_);
       for (int i = 0; i < joint.counts.equalities(); ++i) memory.bias[i] += 2 * reading.velocity[i] / share;
+      return beyond_tolerance(joint, std::abs(h) * largest_on_rigid_rows(joint, memory, reading.velocity));
     });
+  }
+
+  double beyond_tolerance(const Joint& joint, double gap) const {
+    return gap > Closure::tolerated_opening(world_, joint.size, end_.kinematics[joint.b].center) ? gap : 0;
   }
 
   // out = base + h rates, in all but the poses.
@@ -135,20 +148,21 @@ class Rattle final : public StagedScheme {
         memory.bias[i] += 2 * rows[i].error / lever;
         gap = std::max(gap, std::abs(rows[i].error) * joint.unit_of(i));
       }
-      return gap > Closure::tolerated_opening(world_, joint.size, end_.kinematics[joint.b].center) ? gap : 0;
+      return beyond_tolerance(joint, gap);
     });
   }
 
-  // Returns the most that this moved a jointed body, in m.
-  double correct_first_kick(double h, double share) {
+  // With the corrected biases, and then kicks again. Returns the most that this moves a jointed body, in m.
+  template <class Kick>
+  double solve_again(double lever, const Kick& kick_again) {
     const Constraints& solved = evaluation_.constraints();
     before_ = solved.velocities;
     evaluation_.solve_again(rates_);
-    kick_and_drift(h);
+    kick_again();
     double shift = 0;
     for (const JointLink& link : solved.set.joints) {
       for (const int body : {link.a, link.b})
-        shift = std::max(shift, share * h / 2 * length(solved.velocities[body].linear - before_[body].linear));
+        shift = std::max(shift, lever / 2 * length(solved.velocities[body].linear - before_[body].linear));
     }
     return shift;
   }
@@ -165,13 +179,14 @@ constexpr std::array<double, 1> whole_step{1};
 constexpr double outer_share = 1.35120719195965763405;
 constexpr std::array<double, 3> triple_jump{outer_share, 1 - 2 * outer_share, outer_share};
 
-// Stable while k < 2.47 without damping. The iteration of the second kick needs c < 1.17, and is taken here to fail
-// beyond that.
+// Stable while k < 2.47 without damping.
 TestOscillator::Point triple_jump_step(const TestOscillator& oscillator, TestOscillator::Point at) {
+  double acceleration = oscillator.acceleration(at.x, at.v);
   for (const double h : triple_jump) {
-    if (std::abs(h) * oscillator.damping >= 2) return {at.x * oscillator.damping * 2, at.v * oscillator.damping * 2};
-    const double halfway = at.v + h / 2 * oscillator.acceleration(at.x, at.v), x = at.x + h * halfway;
-    at = {x, (halfway - h / 2 * oscillator.stiffness * x) / (1 + h / 2 * oscillator.damping)};
+    const double halfway = at.v + h / 2 * acceleration, x = at.x + h * halfway;
+    const int evaluations = 1 + (std::abs(h) / 2 * oscillator.damping < rough_rate ? most_evaluations : 1);
+    for (int i = 0; i < evaluations; ++i) acceleration = oscillator.acceleration(x, halfway + h / 2 * acceleration);
+    at = {x, halfway + h / 2 * acceleration};
   }
   return at;
 }

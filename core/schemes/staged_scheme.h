@@ -21,9 +21,10 @@ class StagedScheme : public Scheme {
   // Advances the state's motion, from evaluation_.evaluate_start on.
   virtual void take_stages(const TimeSpan& span) = 0;
 
-  // A later stage, whose kinematic bodies are first given their prescribed velocities.
+  // A later stage, whose kinematic bodies are first given their prescribed velocities. One that lies outside the span
+  // keeps those that were integrated, since a jump out there is another span's business.
   void evaluate(const TimeSpan& span, double fraction, Motion& stage, Motion& rates) {
-    world_.prescribe(stage, span.start + fraction * span.length);
+    if (fraction >= 0 && fraction <= 1) world_.prescribe(stage, span.start + fraction * span.length);
     evaluation_.evaluate(stage, fraction, rates);
     ++world_.state.evaluations;
   }

@@ -171,7 +171,9 @@ TEST_CASE("a spring is called too stiff just where the integrator blows up on it
       for (const double damping : {0.0, 0.5, 3.0}) {  // c dt / m
         INFO(integrator.name << ", " << turn << ", " << damping);
         const Scene scene = weightless_oscillator(1e4 * turn * turn, 100 * damping, integrator.type);
-        const Simulation simulation = run(scene, 1);
+        Simulation simulation(scene);
+
+        while (simulation.time() < 1 && simulation.ledger().total() < 1e100) simulation.step();
         const bool blew_up = simulation.ledger().total() > 10 * simulation.ledger().initial_total;
         CHECK(Simulation(scene).stiff_springs().empty() != blew_up);
       }

@@ -21,18 +21,25 @@ Vec3 end_of(const Scene& scene, const Method& method, double dt, double duration
 // Above the fourth order, round-off comes before that term has faded, so the finest steps above it are taken.
 void check_halving(int order, const std::function<double(int steps)>& error) {
   constexpr double least_coarse_error = 3e-11;  // 2^8 times the round-off of a run
+  constexpr double projected_overlap = 3e-10;   // m: what a contact may be left with at any dt
   int steps = order == 1 ? 200 : order <= 4 ? 40 : 2;
   while (order > 4 && steps < 64 && error(2 * steps) > least_coarse_error) steps *= 2;
+  while (order == 4 && steps > 10 && error(2 * steps) < projected_overlap) steps /= 2;
   const double coarse = error(steps), fine = error(2 * steps);
-  CAPTURE(steps, coarse, fine);
-  CHECK(std::log2(coarse / fine) > order - (order <= 4 ? 0.35 : 1));
+  INFO(steps << " steps: " << coarse << ", and twice as many: " << fine);
+  // At so few steps, the two leading terms may cancel in the coarse error. The one before it then shows the order.
+  const double observed = std::log2(coarse / fine);
+  CHECK((order <= 4 ? observed : std::max(observed, std::log2(error(steps / 2) / fine) / 2)) >
+        order - (order <= 4 ? 0.35 : 1));
 }
 
-void check_order(const Scene& scene, double duration, const Vec3& exact) {
-  for (const Method& method : exact_methods()) {
-    CAPTURE(method.name());
-    check_halving(method.order(),
-                  [&](int steps) { return length(end_of(scene, method, duration / steps, duration) - exact); });
+void check_order(const Scene& drawn, double duration, const Vec3& exact) {
+  for (const Scene& scene : in_each_coordinates(drawn)) {
+    for (const Method& method : exact_methods()) {
+      CAPTURE(method.name(), coordinates_of(scene));
+      check_halving(method.order(),
+                    [&](int steps) { return length(end_of(scene, method, duration / steps, duration) - exact); });
+    }
   }
 }
 

@@ -46,7 +46,8 @@ TEST_CASE("a soft joint rings at its frequency about each axis that it holds") {
       if (both_free) scene.bodies[0].angular_velocity = world_inertia_solve(scene.bodies[0], -strength * axis);
       const Vec3 spin = scene.bodies[1].angular_velocity;
       for (const Method& method : all_methods()) {
-        if (method.integrator == IntegratorType::euler) continue;  // it feeds any oscillator
+        // The one feeds any oscillator, and the other drains it.
+        if (method.integrator == IntegratorType::euler || method.integrator == IntegratorType::implicit_euler) continue;
         CAPTURE(type, axis.x, axis.y, both_free, method.name());
         Simulation simulation = run(method.applied_to(scene), 0.25 / frequency);
         CHECK(simulation.ledger().potential == Approx(simulation.ledger().initial_total).epsilon(0.03));

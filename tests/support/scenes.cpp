@@ -51,6 +51,13 @@ BodySpec rounded(ShapeType type, double radius, double length, const Vec3& posit
   return body;
 }
 
+std::vector<Scene> in_each_coordinates(const Scene& scene) {
+  std::vector<Scene> scenes{scene};
+  if (!scene.joints.empty() && coordinates_of(scene) == Coordinates::bodies)
+    scenes.emplace_back(scene).coordinates = Coordinates::joints;
+  return scenes;
+}
+
 BodySpec ball(double radius, const Vec3& position, double mass) {
   return rounded(ShapeType::sphere, radius, 0, position, mass);
 }

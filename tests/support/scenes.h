@@ -37,6 +37,9 @@ struct Method {
 std::vector<Method> all_methods();
 std::vector<Method> exact_methods();  // those whose solver runs to a tolerance
 
+// The scene in `bodies`, unless it needs `joints`, and in `joints` if it has any.
+std::vector<Scene> in_each_coordinates(const Scene& scene);
+
 BodySpec ball(double radius, const Vec3& position, double mass = 1);
 BodySpec box(const Vec3& size, const Vec3& position, double mass = 1);
 BodySpec rounded(ShapeType type, double radius, double length, const Vec3& position, double mass = 1);

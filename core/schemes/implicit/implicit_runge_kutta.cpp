@@ -8,6 +8,10 @@
 namespace physim {
 namespace {
 
+// Of a span's change in velocity: the error that is accepted where the equations are not smooth, as when contacts open,
+// close or turn their slip. Such a span has no order to keep.
+constexpr double rough_share = 3e-3;
+
 // k_i = f(t + c_i h, y + h sum_j a_ij k_j) for all stages at once, and then y += h sum_i b_i k_i. Plain iteration
 // solves that unless something is stiff. Then Newton's method does, with one Jacobian for as long as it converges fast.
 class ImplicitRungeKutta final : public StagedScheme {
@@ -46,33 +50,56 @@ class ImplicitRungeKutta final : public StagedScheme {
     constexpr int most_iterations = 30, most_jacobians = 4, patience = 3;
     constexpr double slow_rate = 0.05, stalled_rate = 0.8;  // of the error, from one iteration to the next
     // A stiff force is no guide to the stages, so after a stiff span they begin without acceleration.
-    bool needs_jacobian = world_.state.stiffness > StageJacobian::least_stiffness;
+    bool needs_jacobian = is_stiff();
     stages_.start(span, start_rates_, needs_jacobian);
     int jacobians = 0, stalls = 0;
-    Error error{infinity};
-    double best = infinity;
+    double last = infinity;
+    Error best{infinity};
     for (int iteration = 0; iteration < most_iterations && stalls < patience; ++iteration) {
       evaluate_stages();
-      if (needs_jacobian) factorise(span, jacobians);
-      const double last = std::exchange(error, correct_stages(span, jacobians > 0)).speed;
-      if (error.speed <= tolerated_error(span, wanted_share())) return;
-      const bool may_renew =
-          jacobians == 0 || (jacobians < most_jacobians && world_.state.stiffness > StageJacobian::least_stiffness);
-      const bool is_slow = !(error.speed <= slow_rate * last) && !needs_jacobian;
-      needs_jacobian = is_slow && may_renew && error.speed > tolerated_error(span, noise_ratio * wanted_share());
-      if (needs_jacobian && jacobians == 0 && !(error.speed < last)) {
-        stages_.start(span, start_rates_, true);
-        error.speed = best = infinity;
-        continue;
+      const bool is_renewed = needs_jacobian;
+      if (is_renewed) factorise(span);
+      jacobians += is_renewed ? 1 : 0;
+      const Error error = find_corrections(span, jacobians > 0);
+      const double rate = error.speed / std::exchange(last, error.speed);
+      stalls = error.speed < stalled_rate * best.speed || is_renewed ? 0 : stalls + 1;
+      if (error.speed < best.speed || iteration == 0) {
+        best = error;
+        stages_.keep();
       }
-      stalls = error.speed < stalled_rate * best || needs_jacobian ? 0 : stalls + 1;
-      best = std::min(best, error.speed);
+      apply_corrections();
+      const bool may_renew = jacobians == 0 || (jacobians < most_jacobians && is_stiff());
+      if (is_solved(span, error.speed, is_renewed ? 0 : rate, may_renew && is_stiff())) return;
+      needs_jacobian = may_renew && !is_renewed && !(rate <= slow_rate);
+      if (needs_jacobian && jacobians == 0 && !(rate < 1)) stages_.start(span, start_rates_, true);
     }
-    // Contacts that open, close or slip inside the span make the equations jump. Such a span has no order to keep.
-    constexpr double rough_share = 1e-2;
-    if (!(error.speed <=
-          tolerated_error(span, constraints_.set.contacts.empty() ? noise_ratio * wanted_share() : rough_share)))
-      give_up(error.node);
+    settle_for_best(span, best, jacobians > 0);
+  }
+
+  bool is_stiff() const { return world_.state.stiffness > StageJacobian::least_stiffness; }
+
+  // `rate` is the error over the one before, or 0 if that is not known.
+  bool is_solved(const TimeSpan& span, double error, double rate, bool may_renew_jacobian) const {
+    // Of the solver's tolerance: what a fast iteration should leave, and what a slow or a stalled one may. The stages
+    // are known no better than the solves that they contain.
+    constexpr double fast_ratio = 0.03, slow_ratio = 10, stalled_ratio = 1e4;
+    constexpr double rough_rate = 0.25;  // smooth motion converges far faster
+    const auto [change, round_off] = scale_of_errors(span);
+    const double tolerance = solver_tolerance() * change;
+    if (rate < rough_rate) return (rate > 0 ? rate / (1 - rate) : 1) * error <= fast_ratio * tolerance + round_off;
+    const double noise = rate < 1 ? slow_ratio * tolerance + round_off : stalled_ratio * (tolerance + round_off);
+    const bool is_rough = !constraints_.set.contacts.empty() && !may_renew_jacobian;
+    return error <= std::max(noise, is_rough ? rough_share * change : 0);
+  }
+
+  // Where a loop passes a singular pose, a shorter span would converge no better.
+  void settle_for_best(const TimeSpan& span, const Error& best, bool by_newton) {
+    stages_.return_to_kept();
+    evaluate_stages();
+    const double error = find_corrections(span, by_newton).speed;
+    apply_corrections();
+    if (is_solved(span, error, 1, false)) return;
+    if (constraints_.empty() || !(error <= rough_share * scale_of_errors(span).first)) give_up(best.node);
   }
 
   void evaluate_stages() {
@@ -82,7 +109,7 @@ class ImplicitRungeKutta final : public StagedScheme {
     }
   }
 
-  void factorise(const TimeSpan& span, int& jacobians) {
+  void factorise(const TimeSpan& span) {
     for (int i = 0; i < tableau_.stages; ++i) {
       std::vector<LinearTerm>& terms = jacobian_.terms(i);
       terms.clear();
@@ -92,42 +119,44 @@ class ImplicitRungeKutta final : public StagedScheme {
       world_.state.evaluations += derivatives_.add_terms(at, span.length, terms);
     }
     world_.state.stiffness = jacobian_.factorise(span.length);
-    ++jacobians;
   }
 
-  Error correct_stages(const TimeSpan& span, bool by_newton) {
+  Error find_corrections(const TimeSpan& span, bool by_newton) {
     for (int i = 0; i < tableau_.stages; ++i)
       stages_.find_residual(i, evaluated_[i], evaluation(i).poses(), corrections_[i]);
     if (by_newton) jacobian_.solve(corrections_);
     Error worst;
     for (int i = 0; i < tableau_.stages; ++i) {
-      stages_.correct(i, evaluated_[i], evaluation(i).poses(), corrections_[i]);
       for (std::size_t node = 0; node < corrections_[i].size(); ++node) {
         const double speed = span.length * size_of(node, corrections_[i][node]);
         if (speed > worst.speed || std::isnan(speed)) worst = {std::isnan(speed) ? infinity : speed, node};
       }
     }
-    stages_.update_motions();
     return worst;
+  }
+
+  void apply_corrections() {
+    for (int i = 0; i < tableau_.stages; ++i) stages_.correct(i, evaluated_[i], evaluation(i).poses(), corrections_[i]);
+    stages_.update_motions();
   }
 
   // The turning of a link without a size, and a variable, count as if they moved a metre for each unit.
   double size_of(std::size_t node, const Vec6& v) const {
-    const double radius = node < model_.bodies.size() && model_.bodies[node].is_dynamic() ? model_.bodies[node].radius : 0;
+    const double radius =
+        node < model_.bodies.size() && model_.bodies[node].is_dynamic() ? model_.bodies[node].radius : 0;
     return std::sqrt(length_squared(Vec3{v[0], v[1], v[2]}) +
                      (radius > 0 ? radius * radius : 1) * length_squared(Vec3{v[3], v[4], v[5]}));
   }
 
-  // The stages are known no better than the solves that they contain.
-  double wanted_share() const {
-    constexpr double finest = 1e-12, solver_errors = 10, with_fixed_sweeps = 1e-7;
-    return constraints_.empty()
-               ? finest
-               : std::max(finest, solver_errors * model_.method.options.tolerance.value_or(with_fixed_sweeps));
+  double solver_tolerance() const {
+    constexpr double finest = 1e-12, with_fixed_sweeps = 1e-7;
+    return constraints_.empty() ? finest
+                                : std::max(finest, model_.method.options.tolerance.value_or(with_fixed_sweeps));
   }
 
-  // m/s: this share of the span's change in velocity, and the round-off of the stages' positions and velocities.
-  double tolerated_error(const TimeSpan& span, double share) {
+  // m/s: the span's largest change in velocity, and the round-off of its positions.
+  std::pair<double, double> scale_of_errors(const TimeSpan& span) const {
+    constexpr double velocity_share = 1e-3;  // keeps the tolerance above the round-off of a fast body
     double change = length(model_.gravity) * span.length, round_off = 0;
     const Poses& last = evaluation_.poses();
     for (const int i : world_.moving) {
@@ -140,7 +169,7 @@ class ImplicitRungeKutta final : public StagedScheme {
     }
     for (const double variable : world_.state.motion.variables)
       change = std::max(change, velocity_share * std::abs(variable));
-    return std::isfinite(change) ? share * change + round_off : 0;
+    return {std::isfinite(change) ? change : 0, round_off};
   }
 
   [[noreturn]] void give_up(std::size_t node) const {
@@ -151,9 +180,6 @@ class ImplicitRungeKutta final : public StagedScheme {
                     "Try a smaller --dt",
                     place, world_.state.step_count + 1, world_.step_start));
   }
-
-  static constexpr double noise_ratio = 1e3;      // an error that stays this near to the wanted one is the solves' own
-  static constexpr double velocity_share = 1e-3;  // keeps the tolerance above the round-off of a fast body
 
   const ImplicitTableau& tableau_;
   std::deque<Evaluation> earlier_;

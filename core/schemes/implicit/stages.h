@@ -27,6 +27,13 @@ class ImplicitStages {
   // After all stages are corrected.
   void update_motions();
 
+  // Of the best rates so far.
+  void keep() { kept_ = rates_; }
+  void return_to_kept() {
+    rates_ = kept_;
+    update_motions();
+  }
+
   // y + h sum_i b_i k_i
   void finish(Motion& motion) const { combine(tableau_.b, motion); }
 
@@ -39,7 +46,7 @@ class ImplicitStages {
   const ImplicitTableau& tableau_;
   std::vector<VariableNode> variable_nodes_;
   TimeSpan span_;
-  std::vector<Motion> motions_, rates_;
+  std::vector<Motion> motions_, rates_, kept_;
   std::vector<Twist> twists_;  // by body
   std::vector<double> speeds_, coordinate_rates_;
 };
