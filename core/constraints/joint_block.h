@@ -59,7 +59,7 @@ struct JointBlock {
   double error_rate = 0;             // and error_rate x error to the bias of any other
   bool rows_are_given = false;       // the equality rows are no constraints, and take the impulses `given`
   // The joint is one of a tree, whose coordinates keep it closed. Its equality rows are then never solved, and their
-  // six impulses hold the force and the torque that it passes to b, about b's anchor, with those of its drive.
+  // six impulses hold the force and the torque that it passes to b, about b's anchor, with what acts on its speed.
   bool in_tree = false;
   int speed = -1;          // of a tree's hinge or slider, among the speeds of all trees
   double size = 0;         // m: makes an angle comparable with a length

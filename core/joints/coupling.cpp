@@ -24,6 +24,13 @@ Coupling make_coupling(const CouplingSpec& spec, std::span<const Joint> joints, 
       throw SceneError("joints", fmt::format("only hinges and sliders can be coupled, and the joint '{}' is neither",
                                              names[term.joint]));
     }
+    if (!joint.is_hard()) {
+      throw SceneError(
+          "joints",
+          fmt::format(
+              "the joint '{}' is soft, and so has no exact coordinate to couple. Mount a rigid one on a bushing",
+              names[term.joint]));
+    }
     if (!std::isfinite(term.weight))
       throw SceneError("joints", fmt::format("the weight of '{}' must be finite", names[term.joint]));
     if (term.weight == 0) continue;

@@ -65,7 +65,13 @@ void add_work_of_extras(const Joint& joint, const JointMemory& memory, const Joi
 
 Wrench weighted_tree_wrench(const JointBlock& solved, double weight) {
   const double* const passed = solved.impulses.equality;
-  return {weight * Vec3{passed[0], passed[1], passed[2]}, weight * Vec3{passed[3], passed[4], passed[5]}};
+  Vec3 torque{passed[3], passed[4], passed[5]};
+  if (solved.counts.driven && solved.speed < 0) {  // a cone's couple acts on the links from outside the tree
+    JointRows rows;
+    emit_rows(solved, rows);
+    torque += solved.impulses.drive.sum() * rows[solved.counts.equalities()].angular_b;
+  }
+  return {weight * Vec3{passed[0], passed[1], passed[2]}, weight * torque};
 }
 
 Wrench weighted_row_wrench(const JointBlock& solved, double weight) {

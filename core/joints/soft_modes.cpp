@@ -96,6 +96,8 @@ void subtract_scaled(Row<double>& from, double share, const Row<double>& row) {
           from.angular_b - share * row.angular_b};
 }
 
+double turning_of(const InverseMass& of) { return of.angular.xx + of.angular.yy + of.angular.zz; }
+
 // Gram-Schmidt on the turn rows or on the others, with the response as the inner product.
 RowMobilities separate(JointRows& rows, const RowCounts& counts, bool turns, const InverseMass& a,
                        const InverseMass& b) {
@@ -103,7 +105,10 @@ RowMobilities separate(JointRows& rows, const RowCounts& counts, bool turns, con
   const auto is_taken = [&](int i) { return counts.is_turn(i) == turns; };
   double largest = 0;
   for (int i = 0; i < counts.equalities(); ++i) {
-    if (is_taken(i)) largest = std::max(largest, response_between(rows[i], rows[i], a, b));
+    if (!is_taken(i)) continue;
+    // Where locks leave none of the rows any motion, the most mobile one is round-off too.
+    const double unlocked = turns ? turning_of(a) + turning_of(b) : length(a.linear + b.linear);
+    largest = std::max({largest, response_between(rows[i], rows[i], a, b), round_off * unlocked});
   }
   RowMobilities mobilities{};
   for (int i = 0; i < counts.equalities(); ++i) {
@@ -130,8 +135,7 @@ SoftModes find_soft_modes(const JointBlock& stated, const InverseMass& of_a, con
   const int turns = constrained_turns(counts);
   SoftModes modes{.stated_form = stated.form, .counts = counts, .turns_freely = turns < 3 && counts.point > 0};
   // The lighter body decides the inertia about each axis, so the springs must turn with that one.
-  const auto turning = [](const InverseMass& of) { return of.angular.xx + of.angular.yy + of.angular.zz; };
-  modes.b_leads = modes.turns_freely && turning(of_b) > turning(of_a);
+  modes.b_leads = modes.turns_freely && turning_of(of_b) > turning_of(of_a);
   const JointFrames<double> f = modes.b_leads ? swapped(stated.frames) : stated.frames;
   const InverseMass &a = modes.b_leads ? of_b : of_a, &b = modes.b_leads ? of_a : of_b;
   const Mat3 axes = axes_of_a(f);

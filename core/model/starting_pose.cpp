@@ -40,16 +40,21 @@ class Assembler {
     constexpr int patience = 50, most_passes = 200'000;
     constexpr double round_off = 1e-15, closed = 1e-9;  // of a size
     list_demands(&JointStart::position);
-    double best = infinity, error = 0;
+    double best = infinity;
     for (int pass = 0, last_gain = 0; pass < most_passes && pass - last_gain < (best < closed ? 2 : patience); ++pass) {
-      error = set_position_biases();
+      const double error = set_position_biases();
       if (error <= round_off) break;
       if (error < best - std::min(best / 2, stride / patience)) last_gain = pass;
       if (last_gain == pass) best = error;
       solve();
       move();
     }
-    if (!(set_position_biases() <= closed)) refuse("position");
+    if (set_position_biases() <= closed) return;
+    const Demand* const blamed = find_blamed();
+    if (blamed == nullptr) return;  // it is drawn so, and the run will report that
+    if (blamed->is_start) refuse_start(*blamed, "position");
+    throw SceneError(fmt::format("couplings.{}", blamed->index),
+                     "no pose meets this coupling together with the other couplings, the loops and the limits");
   }
 
   void reach_velocities() {
@@ -63,7 +68,9 @@ class Assembler {
       place();
     }
     for (const double speed : motion_.speeds) fastest = std::max(fastest, std::abs(speed));
-    if (!(set_velocity_biases() <= closed * fastest)) refuse("velocity");
+    if (set_velocity_biases() <= closed * fastest) return;
+    if (const Demand* const blamed = find_blamed(); blamed != nullptr && blamed->is_start)
+      refuse_start(*blamed, "velocity");
   }
 
   // A tree that did not have to move keeps its bits.
@@ -267,8 +274,8 @@ class Assembler {
     if (!motion.matrices.empty()) motion.matrices[index] = pose.rotation;
   }
 
-  // Blames the last start in the mechanism that has the worst error, or else its last coupling.
-  [[noreturn]] void refuse(std::string_view what) const {
+  // The last start in the mechanism that has the worst error, or else its last coupling, or null.
+  const Demand* find_blamed() const {
     Islands islands;
     islands.find(set_);
     const auto island_of = [&](int joint) { return islands.island_of(set_.joints[joint].moved_body()); };
@@ -277,16 +284,12 @@ class Assembler {
       if (island_of(demand.coupling.terms.front().joint) != island_of(worst_joint_)) continue;
       if (blamed == nullptr || demand.is_start || !blamed->is_start) blamed = &demand;
     }
-    if (blamed == nullptr) {
-      throw SceneError(fmt::format("joints.{}", worst_joint_),
-                       fmt::format("the joint's loop cannot be closed in {}", what));
-    }
-    if (!blamed->is_start) {
-      throw SceneError(fmt::format("couplings.{}", blamed->index),
-                       "no pose meets this coupling together with the other couplings, the loops and the limits");
-    }
+    return blamed;
+  }
+
+  [[noreturn]] static void refuse_start(const Demand& start, std::string_view what) {
     throw SceneError(
-        fmt::format("joints.{}.start.{}", blamed->index, what),
+        fmt::format("joints.{}.start.{}", start.index, what),
         fmt::format("the mechanism cannot reach this {} from its drawn pose: its loops, couplings, limits, "
                     "locks or other starts forbid it, or it is drawn at a dead centre",
                     what));
