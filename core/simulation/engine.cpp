@@ -105,16 +105,14 @@ void Simulation::Engine::take_step(double fraction, bool logs_contacts) {
   ++world.state.retaken_steps;
 }
 
-// In halves, and then by the last resort. An implicit scheme goes on halving while its stages do not converge, and also
-// where the last resort, whose forces are explicit, would be unstable.
+// In halves, and then by the last resort. An implicit scheme goes on halving where the last resort, whose forces are
+// explicit, would be unstable, and while its stages do not converge, unless contacts are to blame.
 std::optional<Simulation::Engine::Attempt> Simulation::Engine::attempt_after(const Attempt& failed, bool is_stiff,
                                                                              bool has_contacts) const {
   // The finest is for a mechanism that snaps through a singular pose. With contacts it would cost far more.
   constexpr int finest = 64, finest_with_contacts = 16;
   const int most_pieces = has_contacts ? finest_with_contacts : finest;
-  const int most_halves = is_stiff && has_unsolved_stages_   ? finest
-                          : is_stiff || has_unsolved_stages_ ? most_pieces
-                                                             : 2;
+  const int most_halves = has_unsolved_stages_ && (is_stiff || !has_contacts) ? finest : is_stiff ? most_pieces : 2;
   if (!failed.by_last_resort && failed.pieces < most_halves) return Attempt{2 * failed.pieces};
   const int pieces = failed.by_last_resort ? 4 * failed.pieces : 4;
   return is_stiff || pieces > most_pieces ? std::nullopt : std::optional(Attempt{pieces, true});
@@ -177,7 +175,10 @@ std::optional<double> Simulation::Engine::attempt_step(double fraction, bool log
   report.max_penetration = world.moving.empty() ? 0 : world.find_contacts();
   const double strain = strain_.measure(report.max_penetration, report.max_joint_error);
   if (is_judged && strain_.objects(strain, report.max_penetration)) return 0;
-  if (sleep_.put_rested_to_sleep(dt)) measure_energy();
+  if (sleep_.put_rested_to_sleep(dt)) {
+    world.update_loads();
+    measure_energy();
+  }
 
   state.overlap = report.max_penetration;
   state.strain = strain;

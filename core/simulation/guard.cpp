@@ -12,15 +12,16 @@ namespace {
 // Shares of an island's kinetic energy. A sound step that turns a body by a tenth of a radian errs by about the first
 // at first order, and by the second above it. Stages whose work misses by the third did not follow a smooth motion.
 constexpr double first_order_gain = 1e-2, higher_order_gain = 1e-3, tolerated_miss = 2e-2;
-constexpr double tolerated_drift = 1e-2;  // in one step, of the scene's kinetic energy
-constexpr double safe_turn = 0.1;         // rad in a step
+constexpr double tolerated_drift = 1e-2;    // in one step, of the scene's kinetic energy
+constexpr double tolerated_damping = 1e-3;  // the same for a method that damps, whose errors never cancel
+constexpr double felt_stiffness =
+    1e-3;  // (omega dt)^2, which is the share of its energy that backward Euler takes from a spring
+constexpr double safe_turn = 0.1;  // rad in a step
 
 }  // namespace
 
 Guard::Guard(const World& world, const Constraints& constraints, bool judges_ledger)
-    : world_(world),
-      constraints_(constraints),
-      judges_ledger_(judges_ledger && !world.model.joints.empty() && !world.model.method.damps) {
+    : world_(world), constraints_(constraints), judges_ledger_(judges_ledger && !world.model.joints.empty()) {
   const Model& model = world.model;
   const bool can_be_driven = !model.kinematic.empty() || !model.joints_with_extras.empty() || !model.elements.empty();
   if (can_be_driven || judges_ledger_ || model.method.order > 1) start_speeds_.resize(model.bodies.size());
@@ -212,6 +213,9 @@ void Guard::credit_springs() {
   }
 }
 
+// The ringing of something stiff, that is. The motion of a rigid mechanism must be followed under every method.
+bool Guard::is_meant_to_damp() const { return world_.model.method.damps && world_.state.stiffness > felt_stiffness; }
+
 std::optional<double> Guard::fault_of_islands(bool took_stages) const {
   const double tolerated_gain = took_stages ? higher_order_gain : first_order_gain;
   std::optional<double> fault;
@@ -220,7 +224,7 @@ std::optional<double> Guard::fault_of_islands(bool took_stages) const {
     if (island.parent != i) continue;
     const double made = island.gain - island.credit - tolerated_gain * island.kinetic;
     const double miss = island.gain - island.contact_work;
-    const double lost = world_.model.method.damps ? 0 : -miss - island.limit_loss;
+    const double lost = is_meant_to_damp() ? 0 : -miss - island.limit_loss;
     const bool is_unexplained = took_stages && std::max(miss, lost) > island.credit + tolerated_miss * island.kinetic;
     if (made > 0 || is_unexplained) fault = fault.value_or(0) + std::max(made, 0.0);
   }
@@ -246,9 +250,10 @@ std::optional<double> Guard::find_fault(double dt, bool took_stages) {
 // again. Neither makes energy, but both leave the ledger open.
 std::optional<double> Guard::find_open_ledger(const Ledger& start, double dt) const {
   const Model& model = world_.model;
-  if (!judges_ledger_ || constraints_.set.joints.empty()) return std::nullopt;
+  if (!judges_ledger_ || constraints_.set.joints.empty() || is_meant_to_damp()) return std::nullopt;
   const Ledger& ledger = world_.state.ledger;
-  double unexplained = std::abs(ledger.drift() - start.drift()) - tolerated_drift * ledger.kinetic;
+  double unexplained = std::abs(ledger.drift() - start.drift()) -
+                       (model.method.damps ? tolerated_damping : tolerated_drift) * ledger.kinetic;
   if (unexplained <= 0) return std::nullopt;
   // Velocities lag by half a step at first order, so the energy errs whenever one changes under a steady force.
   const double gravity = length(model.gravity), kick = gravity * dt;

@@ -44,6 +44,7 @@ class Guard {
   };
 
   bool tumbles_fast(int body, double squared_spin) const;
+  bool is_meant_to_damp() const;
   void open_accounts();
   int island_of(int body);
   template <class Link>

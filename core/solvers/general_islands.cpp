@@ -1,6 +1,7 @@
 #include "core/solvers/general_islands.h"
 
 #include "core/math/elementary.h"
+#include "core/solvers/held_speeds.h"
 #include "core/solvers/newton/given_impulses.h"
 #include "core/solvers/newton/island_rows.h"
 #include "core/solvers/pgs.h"
@@ -21,9 +22,15 @@ class GeneralIsland {
 
   SolveStats solve() {
     constexpr int most_rounds = 50;  // each brings in at least one more limit, and mostly all that are needed
+    constexpr double exact = 1e-10;  // the tolerance for held speeds under a solver that has none
     apply_known_impulses();
     SolveStats stats;
     for (int round = 0; needs_rows(round, stats); ++round) {
+      if (const auto held =
+              round == 0 ? solve_held_speeds(island_, problem_, settings_.tolerance.value_or(exact)) : std::nullopt) {
+        stats = *held;
+        break;
+      }
       const int iterations = stats.iterations;
       stats = solve_rows();
       stats.iterations += iterations;

@@ -7,10 +7,16 @@ namespace physim {
 // Scratch for solving on trees. Each tree uses only its own entries.
 struct TreeWork {
   TreeWork(const Forest& forest, std::size_t bodies)
-      : inertia(forest), z(forest.axes.size()), stiffnesses(z), surplus(forest.empty() ? 0 : bodies) {}
+      : inertia(forest),
+        z(forest.axes.size()),
+        stiffnesses(z),
+        held(z),
+        changes(z),
+        surplus(forest.empty() ? 0 : bodies) {}
 
   ArticulatedInertia inertia;
   std::vector<double> z, stiffnesses;  // by speed; the latter are of the implicit springs
+  std::vector<double> held, changes;   // by speed, for solve_held_speeds
   std::vector<Wrench> surplus;         // by body: the impulses on a link, less the momentum that it has gained
 };
 

@@ -63,19 +63,31 @@ int ArticulatedInertia::find_speed_without_inertia(const Tree& tree, const Poses
 
 void ArticulatedInertia::scale(const Tree& tree, const Poses& poses, std::span<const Wrench> impulses,
                                std::span<double> z) {
-  for (const int i : tree.links.all()) links_[i].impulse = impulses[forest_.links[i].body];
+  for (const int i : tree.links.all())
+    links_[i].impulse = impulses.empty() ? Wrench{} : impulses[forest_.links[i].body];
   for (const int i : tree.links.reversed()) {
     const TreeLink& link = forest_.links[i];
     Wrench impulse = links_[i].impulse;
     for (const int k : link.speeds.reversed()) z[k] = pass_through(k, poses, z[k], impulse);
-    if (link.parent == TreeLink::none) continue;
-    links_[link.parent].impulse.add_at(links_[i].arm, impulse.force);
-    links_[link.parent].impulse.torque += impulse.torque;
+    add_to_parent(i, impulse);
   }
+}
+
+void ArticulatedInertia::gather_momenta(const Tree& tree) {
+  for (const int i : tree.links.all()) links_[i].impulse = momentum_of(i, links_[i].change);
+  for (const int i : tree.links.reversed()) add_to_parent(i, links_[i].impulse);
 }
 
 void ArticulatedInertia::apply(const Tree& tree, const Poses& poses, std::span<const double> z,
                                std::span<double> speeds, std::span<Twist> velocities) {
+  find_changes(tree, poses, z, speeds);
+  for (const int i : tree.links.all())
+    velocities[forest_.links[i].body] = velocities[forest_.links[i].body] + links_[i].change;
+  find_center_speeds(forest_, tree, velocities, speeds);
+}
+
+void ArticulatedInertia::find_changes(const Tree& tree, const Poses& poses, std::span<const double> z,
+                                      std::span<double> speeds) {
   for (const int i : tree.links.all()) {
     const TreeLink& link = forest_.links[i];
     Twist change = link.parent == TreeLink::none ? Twist{} : shifted(links_[link.parent].change, links_[i].arm);
@@ -87,9 +99,7 @@ void ArticulatedInertia::apply(const Tree& tree, const Poses& poses, std::span<c
       change = change + added * poses.axes[k];
     }
     links_[i].change = change;
-    velocities[link.body] = velocities[link.body] + change;
   }
-  find_center_speeds(forest_, tree, velocities, speeds);
 }
 
 }  // namespace physim

@@ -24,16 +24,29 @@ class ArticulatedInertia {
   // The first speed that moves no inertia, or -1. The tree must be factorised again afterwards.
   int find_speed_without_inertia(const Tree& tree, const Poses& poses);
 
-  // Turns z from the impulses on the speeds into B times those and the impulses on the links, which are by body.
+  // Turns z from the impulses on the speeds into B times those and the impulses on the links, which are by body,
+  // if there are any.
   void scale(const Tree& tree, const Poses& poses, std::span<const Wrench> impulses, std::span<double> z);
   // Adds B^T z to the speeds, and what that does to the links to their velocities.
   void apply(const Tree& tree, const Poses& poses, std::span<const double> z, std::span<double> speeds,
              std::span<Twist> velocities);
-  // What the last `apply` added to a link's velocities.
+  // The same, but for the links' velocities and the speeds of a centre of mass.
+  void find_changes(const Tree& tree, const Poses& poses, std::span<const double> z, std::span<double> speeds);
+  // What the last of those added to a link's velocities.
   const Twist& change_of(int link) const { return links_[link].change; }
   Wrench momentum_of(int link, const Twist& velocity) const {
     return {forest_.links[link].mass * velocity.linear, links_[link].own_inertia * velocity.angular};
   }
+
+  // Sums the momenta of those changes over each link and all that hangs on it. The part of such a sum along a link's
+  // one speed is the impulse on that speed which the changes need, without its armature.
+  void gather_momenta(const Tree& tree);
+  double momentum_along(int link, const Poses& poses) const {
+    const Twist& axis = poses.axes[forest_.links[link].speeds.first];
+    return dot(axis.linear, links_[link].impulse.force) + dot(axis.angular, links_[link].impulse.torque);
+  }
+  // The inertia that a speed moves while those before it stay as they are.
+  double pivot_of(int speed) const { return 1 / (pivots_[speed].inverse_root * pivots_[speed].inverse_root); }
 
   // B times one impulse on a link. That has entries only on the way to the root, and calls add(speed, entry) for each.
   template <class Add>
@@ -84,6 +97,12 @@ class ArticulatedInertia {
         pivot.inverse_root * (on_speed + dot(axis.linear, impulse.force) + dot(axis.angular, impulse.torque));
     impulse = {impulse.force - z * pivot.carried.force, impulse.torque - z * pivot.carried.torque};
     return z;
+  }
+  void add_to_parent(int link, const Wrench& impulse) {
+    if (forest_.links[link].parent == TreeLink::none) return;
+    Wrench& sum = links_[forest_.links[link].parent].impulse;
+    sum.add_at(links_[link].arm, impulse.force);
+    sum.torque += impulse.torque;
   }
   template <bool is_welded>
   void gather_inertia(const Tree& tree, const Poses& poses, std::span<const double> added);

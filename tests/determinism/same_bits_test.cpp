@@ -21,6 +21,18 @@ Scene restless(Scene scene) {
   return scene;
 }
 
+// Adds pendulums above the heap, geared to one another in pairs.
+Scene geared(Scene scene) {
+  for (int i = 0; i < 40; ++i) {
+    const int body = static_cast<int>(scene.bodies.size()), index = static_cast<int>(scene.joints.size());
+    scene.bodies.push_back(point({1, 20, 1.0 * i}, 1 + i, Vec3{0.1, 0.1, 0.1}));
+    scene.joints.push_back(joint(JointType::hinge, world, body, {0, 20, 1.0 * i}));
+    scene.joints.back().friction = 15;
+    if (i % 4 == 1) scene.couplings.push_back({.terms = {{index - 1, 2}, {index, 1}}, .limits = {{-0.01, 0.01}}});
+  }
+  return scene;
+}
+
 }  // namespace
 
 TEST_CASE("threads, lane widths and recording change no bit") {
@@ -48,6 +60,20 @@ TEST_CASE("a restored checkpoint continues with the same bits, under every metho
       checkpoint = simulation.save();
     }
     CHECK((checkpoint == after(scene, 40)));
+  }
+}
+
+TEST_CASE("trees, couplings and dry friction keep their bits over threads, lanes and restarts") {
+  for (const Scene& drawn : in_each_coordinates(geared(restless(heap(40, 2))))) {
+    for (const IntegratorType integrator :
+         {IntegratorType::semi_implicit_euler, IntegratorType::yoshida4, IntegratorType::radau5}) {
+      CAPTURE(describe(integrator).name, coordinates_of(drawn));
+      const Scene scene = Method{integrator, SolverType::pgs}.applied_to(drawn);
+      Simulation resumed(scene, {.threads = 3, .lanes = 2});
+      resumed.restore(after(scene, 11, {.threads = 2}));
+      for (int step = 0; step < 9; ++step) resumed.step();
+      CHECK((resumed.save() == after(scene, 20, {.lanes = 1})));
+    }
   }
 }
 

@@ -21,10 +21,10 @@ Vec3 end_of(const Scene& scene, const Method& method, double dt, double duration
 // Above the fourth order, round-off comes before that term has faded, so the finest steps above it are taken.
 void check_halving(int order, const std::function<double(int steps)>& error) {
   constexpr double least_coarse_error = 3e-11;  // 2^8 times the round-off of a run
-  constexpr double projected_overlap = 3e-10;   // m: what a contact may be left with at any dt
+  constexpr double solvers_error = 1e-9;        // m or J: what their usual tolerances leave at any dt
   int steps = order == 1 ? 200 : order <= 4 ? 40 : 2;
   while (order > 4 && steps < 64 && error(2 * steps) > least_coarse_error) steps *= 2;
-  while (order == 4 && steps > 10 && error(2 * steps) < projected_overlap) steps /= 2;
+  while (order == 4 && steps > 10 && error(2 * steps) < solvers_error) steps /= 2;
   const double coarse = error(steps), fine = error(2 * steps);
   INFO(steps << " steps: " << coarse << ", and twice as many: " << fine);
   // At so few steps, the two leading terms may cancel in the coarse error. The one before it then shows the order.
@@ -186,7 +186,8 @@ TEST_CASE("an unbalanced ball that skids and spins keeps each order") {
 }
 
 TEST_CASE("the symplectic methods keep a pendulum's energy error from growing") {
-  for (const IntegratorType integrator : {IntegratorType::verlet, IntegratorType::semi_implicit_euler}) {
+  for (const IntegratorType integrator :
+       {IntegratorType::verlet, IntegratorType::yoshida4, IntegratorType::semi_implicit_euler}) {
     CAPTURE(describe(integrator).name);
     const Scene scene{.dt = 0.005,
                       .integrator = {integrator},
@@ -197,7 +198,7 @@ TEST_CASE("the symplectic methods keep a pendulum's energy error from growing") 
       double& worst = simulation.time() < 5 ? early : late;
       worst = std::max(worst, std::abs(simulation.ledger().drift()));
     });
-    CHECK(late < (integrator == IntegratorType::verlet ? 1.02 : 2) * early);
+    CHECK(late < (integrator == IntegratorType::semi_implicit_euler ? 2 : 1.02) * early);
   }
 }
 
@@ -205,11 +206,22 @@ TEST_CASE("the ledger of a driven arm closes at each integrator's order") {
   Scene scene{.bodies = {point({0.5, 0, 0}, 1, Vec3{0.1, 0.1, 0.1}), point({1, 0, 0}, 1, Vec3{0.1, 0.1, 0.1})},
               .joints = {joint(JointType::hinge, world, 0, {}), joint(JointType::slider, 0, 1, {1, 0, 0}, {1, 0, 0})}};
   scene.joints[0].motor = MotorSpec{false, TimeFunction([](double t) { return 5 * t; })};
-  for (const Method& method : exact_methods()) {
-    CAPTURE(method.name());
-    check_halving(method.order(), [&](int steps) {
-      return std::abs(run(stepped_by(method, 0.4 / steps, scene), 0.8).ledger().drift());
-    });
+  SECTION("by a speed") {}
+  SECTION("by a force, through a coupling and against friction and a damper") {
+    scene.joints[0].motor =
+        MotorSpec{false, TimeFunction([](double t) { return 15 + 3 * std::sin(5 * t); }), infinity, true};
+    scene.joints[0].start.velocity = 1;
+    scene.joints[0].friction = 2;
+    scene.joints[1].spring = {3, 2};
+    scene.couplings = {{.terms = {{0, 0.2}, {1, -1}}}};
+  }
+  for (const Scene& set : in_each_coordinates(scene)) {
+    for (const Method& method : exact_methods()) {
+      CAPTURE(method.name(), coordinates_of(set));
+      check_halving(method.order(), [&](int steps) {
+        return std::abs(run(stepped_by(method, 0.4 / steps, set), 0.8).ledger().drift());
+      });
+    }
   }
 }
 

@@ -86,7 +86,9 @@ class ImplicitRungeKutta final : public StagedScheme {
     constexpr double rough_rate = 0.25;  // smooth motion converges far faster
     const auto [change, round_off] = scale_of_errors(span);
     const double tolerance = solver_tolerance() * change;
-    if (rate < rough_rate) return (rate > 0 ? rate / (1 - rate) : 1) * error <= fast_ratio * tolerance + round_off;
+    // Only a stiff force passes on the round-off of the positions.
+    const double felt_round_off = round_off * std::min(world_.state.stiffness, 1.0);
+    if (rate < rough_rate) return (rate > 0 ? rate / (1 - rate) : 1) * error <= fast_ratio * tolerance + felt_round_off;
     const double noise = rate < 1 ? slow_ratio * tolerance + round_off : stalled_ratio * (tolerance + round_off);
     const bool is_rough = !constraints_.set.contacts.empty() && !may_renew_jacobian;
     return error <= std::max(noise, is_rough ? rough_share * change : 0);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/constraints/drive_impulses.h"
 #include "core/solvers/kernels/lane_bodies.h"
 #include "core/solvers/kernels/modal_rows.h"
 
@@ -95,8 +96,9 @@ class JointKernel {
   static constexpr RowCounts counts = Form::counts;
   static constexpr int rows = counts.all(), equalities = counts.equalities();
 
-  // A pivot below this share of its row's own response is round-off: the row repeats the others, or cannot move.
-  static constexpr double redundant_share = 1e-12;
+  // A pivot below this share of its row's own response is round-off: the row repeats the others. Below the second, of
+  // the response that the bodies have along other axes, it is the square of round-off: the row cannot move.
+  static constexpr double redundant_share = 1e-12, immovable_share = 1e-24;
 
   struct Push {
     V linear, moment_a, moment_b;
@@ -176,6 +178,10 @@ class JointKernel {
     arm_a_ = frames.arm_a;
     arm_b_ = frames.arm_b;
     T scaled[rows][rows];  // L D
+    const T turning_floor =
+        immovable_share * (a.angular.xx + a.angular.yy + a.angular.zz + b.angular.xx + b.angular.yy + b.angular.zz);
+    const T moving_floor = immovable_share * (mobility.x + mobility.y + mobility.z) +
+                           turning_floor * (length_squared(arm_a_) + length_squared(arm_b_));
     PHYSIM_UNROLL
     for (int i = 0; i < rows; ++i) {
       if (counts.is_turn(i)) turns_[i - counts.point] = row[i].angular_b;
@@ -198,7 +204,8 @@ class JointKernel {
         pivot -= scaled[i][j] * lower(i, j);
         if constexpr (substeps && counts.driven) drive_.coupling[j] = scaled[i][j];
       }
-      inverse_pivot_[i] = inverse_above(pivot, redundant_share * own);
+      inverse_pivot_[i] =
+          inverse_above(pivot, lane_max(redundant_share * own, counts.is_turn(i) ? turning_floor : moving_floor));
       if constexpr (!substeps) {
         if (i < equalities) inverse_pivot_[i] *= mode_.solved;
       }
@@ -310,25 +317,20 @@ class JointKernel {
             held * spring_bias < 0.0 ? drive_.unresolved * (spring_bias + held / drive_.spring_stiffness) : T{};
       }
     }
-    const auto clamp = [](T x, T low, T high) PHYSIM_LAMBDA { return lane_min(lane_max(x, low), high); };
     const T response = drive_.response, stiffness = drive_.spring_stiffness, given = drive_.spring_given;
     const T unforced = velocity - response * impulse_[rows - 1];
     const T sprung = (unforced + response * (given - stiffness * spring_bias)) / (1.0 + response * stiffness);
     const T mass = inverse_pivot_[rows - 1] + stiffness;
     DriveImpulses<T>& impulses = drive_.impulses;
-    // The motor allows for the friction that it would meet at its own speed. Friction then opposes what comes of that.
-    const T goal = clamp(drive_.motor_speed, least, most), grip = drive_.friction_cap;
-    const T wanted = (goal - sprung) * mass + (goal > 0.0 ? grip : goal < 0.0 ? -grip : T{});
-    impulses.motor = drive_.motor_given + clamp(wanted, -drive_.motor_cap, drive_.motor_cap);
-    impulses.friction = clamp(-(sprung * mass + impulses.motor), -grip, grip);
-    const T driven = sprung + (mass > 0.0 ? (impulses.motor + impulses.friction) / mass : T{});
-    T allowed = clamp(driven, least, most);
+    const T driven =
+        drive_against_friction<T>(drive_, lane_clamp(drive_.motor_speed, least, most), sprung, mass, impulses);
+    T allowed = lane_clamp(driven, least, most);
     if constexpr (pass == Pass::push) {  // a limit that has been passed is as soft as the other rows
       const auto passed = lane_min(drive_.lower_gap + drive_.moved, drive_.upper_gap - drive_.moved) <= 0.0;
       allowed -= passed ? data.substep->joint.leak * (allowed - driven) : T{};
     }
     impulses.limit = (allowed - driven) * mass;
-    impulses.spring = clamp(given - (allowed + spring_bias) * stiffness, drive_.spring_least, drive_.spring_most);
+    impulses.spring = lane_clamp(given - (allowed + spring_bias) * stiffness, drive_.spring_least, drive_.spring_most);
     return impulses.sum() - impulse_[rows - 1];
   }
 

@@ -82,6 +82,15 @@ class Linkage {
       row.jacobian[1] = join(from.linear, from.angular_b);
       row.response[0] = join(times_each(a.linear, -from.linear), a.angular * -from.angular_a);
       row.response[1] = join(times_each(b.linear, from.linear), b.angular * from.angular_b);
+      // A row along locked axes has only round-off for its response, which no impulse could meet.
+      constexpr double immovable_share = 1e-24;
+      const auto sum_of = [](const InverseMass& of, const Vec3& linear, const Vec3& angular) {
+        return (of.linear.x + of.linear.y + of.linear.z) * length_squared(linear) +
+               (of.angular.xx + of.angular.yy + of.angular.zz) * length_squared(angular);
+      };
+      if (dot(row.jacobian[0], row.response[0]) + dot(row.jacobian[1], row.response[1]) <
+          immovable_share * (sum_of(a, from.linear, from.angular_a) + sum_of(b, from.linear, from.angular_b)))
+        row = {};
       row.compliance = block.compliance[i];
       row.value = -(row_velocity(from, problem.velocities[link.a], problem.velocities[link.b]) + block.bias[i]);
       if (impulses_applied) row.value -= row.compliance * block.impulses.equality[i];

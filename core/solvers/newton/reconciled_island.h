@@ -25,7 +25,7 @@ class ReconciledIsland : protected PenalisedIsland {
     for (std::size_t i = 0; i < by_row_.size(); ++i) {
       if (weights_[i] == 0) continue;
       rows()[i].velocity -= by_row_[i];
-      *rows()[i].bias -= by_row_[i];
+      if (rows()[i].bias != nullptr) *rows()[i].bias -= by_row_[i];
     }
     return true;
   }
