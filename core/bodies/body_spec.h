@@ -34,6 +34,8 @@ struct BodySpec {
   int group = -1;              // any number that bodies of one group share; -1 for none
   std::vector<int> ignore;     // groups
   std::array<bool, 6> lock{};  // x, y, z, rx, ry, rz, in world axes
+  // Of a static or kinematic body's surface, in the body's frame: a belt. May be null.
+  std::shared_ptr<const TimeVector> surface_velocity;
 };
 
 }  // namespace physim

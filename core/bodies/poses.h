@@ -16,6 +16,7 @@ struct Poses {
   // Of the trees of joints: the motion's own two lists, and by speed what one unit of it adds to its link's velocities.
   std::vector<double> coordinates, speeds;
   std::vector<Twist> axes;
+  std::vector<Vec3> belts;  // by body, if there are any: its surface's velocity in world axes, at a search for contacts
 
   void resize(std::size_t bodies, const Motion& motion) {
     kinematics.resize(bodies);

@@ -16,6 +16,7 @@ struct Link {
   int a = 0, b = 0;                       // body indices
   std::uint8_t form = 0;                  // a joint's form, or a contact's number of points
   bool moves_a = false, moves_b = false;  // whether the body is dynamic
+  bool has_surface = false;               // of a contact
 
   int moved_body() const { return moves_a ? a : b; }
 

@@ -15,12 +15,15 @@ struct Collider {
   int body = 0;
   bool dynamic = false, ghost = false;
   bool ball = false;  // a sphere about its centre of mass, which turning does not change
+  bool belt = false;
   const Shape* shape = nullptr;
   double reach = 0, thickness = 0;  // m; the reach is from the centre of mass
   Vec3 center_of_mass;
   int material = 0, group = -1;
   std::vector<int> ignore;
 
+  bool has_part(int part) const;
+  int material_of(int part) const;
   double turning_reach() const { return ball ? 0 : reach; }
   Transform pose(const Kinematics& at) const { return {at.rotation, at.center - at.rotation * center_of_mass}; }
 };
@@ -38,10 +41,15 @@ struct Colliders {
   double fall = 0;         // m: |gravity| dt^2
   int substeps = 1;        // a contact's impulse is that of one
   double reuse_share = 0;  // a manifold is followed until the relative pose has changed by this share of its size
+  bool has_surfaces = false, has_compliance = false;  // whether any contact may have a Surface, or a compliant one
 
   bool may_collide(const Collider& a, const Collider& b) const;
   ContactMaterial material_between(const Collider& a, int part_a, const Collider& b, int part_b) const;
   bool has_restitution() const;
+  const MaterialPair* pair_of(int material, int other) const;  // null if the scene has none for them
+  CompliantLaw law_between(int material, int other) const;
+  // Gives a contact that has its parts and its material a fresh Surface, if it needs one.
+  void fit_surface(Contact& contact, const Collider& a, const Collider& b) const;
 
   // Bodies this close are in the solver even at rest, since one step's impulses may bring them together.
   double rest_margin(double size) const {

@@ -239,6 +239,11 @@ void follow_in_stage(Contact& contact, const Vec3& start_normal, const Vec3& sta
     gamma[i] = contact.to_frame(cross(b.angular_velocity, over_b) - cross(a.angular_velocity, over_a) -
                                 cross(frame_turn, relative));
   }
+  if (!contact.surface) return;
+  Surface& surface = *contact.surface;
+  surface.couple_bias = contact.to_frame(cross(b.angular_velocity - a.angular_velocity, frame_turn));
+  const Vec3 of_belt = contact.along_surface(surface.belt_rate - cross(frame_turn, surface.belt));
+  for (int i = 0; i < contact.count; ++i) gamma[i] += of_belt;
 }
 
 }  // namespace physim

@@ -41,6 +41,8 @@ struct Contact : ContactBlock {
     return on_b.kind != FeatureKind::face && !(on_b.kind == FeatureKind::line && on_a.kind == FeatureKind::point);
   }
   double least_gap() const { return points[reference].gap; }
+  // m: the depth that is an error. That of a compliant contact is meant.
+  double overlap() const { return is_compliant() ? 0 : -least_gap(); }
   bool has_pushed() const {
     return std::any_of(points, points + count, [](const BlockPoint& point) { return point.impulse.x > 0; });
   }
@@ -68,7 +70,7 @@ ContactShape<double> shape_at(const Contact& contact, const Kinematics& a, const
 
 // As `follow`, from the given start-of-step frame and with the same reference point, so that the block is a smooth
 // function of the poses. Also finds, for each point and in the contact's frame, the rate `gamma` at which its relative
-// velocity changes while neither body accelerates.
+// velocity changes while neither body accelerates. A surface gets that of the relative turning as its `couple_bias`.
 void follow_in_stage(Contact& contact, const Vec3& start_normal, const Vec3& start_tangent, const Kinematics& a,
                      const Kinematics& b, Vec3* gamma);
 

@@ -11,7 +11,8 @@ double NearPair::summarise() {
   several = contacts->count > 1;
   for (int i = 0; i < contacts->count; ++i) {
     const Contact& contact = (*contacts)[i];
-    overlap = std::max(overlap, -contact.least_gap());
+    overlap = std::max(overlap, contact.overlap());
+    has_surface = static_cast<bool>(contact.surface);
     if (contact.least_gap() <= contacts->margin) near_points = static_cast<std::uint8_t>(contact.count);
   }
   return ghost ? 0 : overlap;

@@ -14,8 +14,9 @@ struct NearPair {
   // Enough to list the usual pair without touching its contacts.
   std::uint8_t near_points = 0;  // of its one contact, or 0 if none is within the margin
   bool several = false, ghost = false, moves_a = false, moves_b = false;
+  bool has_surface = false;
 
-  // Brings `near_points` and `several` up to date with the contacts, and returns their deepest overlap.
+  // Brings `near_points`, `several` and `has_surface` up to date with the contacts, and returns their deepest overlap.
   double summarise();
 };
 

@@ -108,6 +108,7 @@ PairFindings ContactSearch::search(ContactCache& cache, const Poses& poses, std:
     const auto [a, b] = pair.colliders;
     PairFindings found = update_pair(*pair.contacts, colliders_.all[a], colliders_.all[b], colliders_, poses,
                                      extra_margins_[a] + extra_margins_[b]);
+    if (colliders_.has_compliance && pair.contacts->has_compliant()) found.overlap = 0;
     found.merge({pair.summarise()});
     if (may_share_ground(pair)) own_overlaps_[i] = std::exchange(found.overlap, 0);
     if (!pair.ghost) partial.merge(found);
@@ -188,13 +189,15 @@ void ContactSearch::list(ContactCache& cache, std::span<const std::uint8_t> stil
     if (pair.near_points == 0 || (still[pair.a] != 0 && still[pair.b] != 0)) continue;
     std::vector<ContactLink>& links = pair.ghost ? ghosts : solid;
     if (!pair.several) {
-      links.push_back({&pair.contacts->first, pair.a, pair.b, pair.near_points, pair.moves_a, pair.moves_b});
+      links.push_back(
+          {&pair.contacts->first, pair.a, pair.b, pair.near_points, pair.moves_a, pair.moves_b, pair.has_surface});
       continue;
     }
     for (int i = 0; i < pair.contacts->count; ++i) {
       Contact& contact = (*pair.contacts)[i];
       if (contact.least_gap() > pair.contacts->margin) continue;
-      links.push_back({&contact, pair.a, pair.b, static_cast<std::uint8_t>(contact.count), pair.moves_a, pair.moves_b});
+      links.push_back({&contact, pair.a, pair.b, static_cast<std::uint8_t>(contact.count), pair.moves_a, pair.moves_b,
+                       static_cast<bool>(contact.surface)});
     }
   }
 }

@@ -1,8 +1,10 @@
 #include "core/contacts/contact_work.h"
 
 namespace physim {
+namespace {
 
-ContactWork work_of(const ContactLink& link, Vec3 BlockPoint::*impulse, const Twist& a, const Twist& b) {
+PHYSIM_INLINE ContactWork work_of_points(const ContactLink& link, Vec3 BlockPoint::*impulse, const Twist& a,
+                                         const Twist& b) {
   const ContactBlock& block = *link.block;
   Vec3 force, couple;  // in the contact's frame; the couple is the normal impulses', and `twisting` friction's
   double twisting = 0;
@@ -24,6 +26,34 @@ ContactWork work_of(const ContactLink& link, Vec3 BlockPoint::*impulse, const Tw
   const Vec3 whole = force.x * block.normal + rubbing, torque = tilting + twisting * block.normal;
   work.kinematic =
       link.moves_b ? dot(whole, at_a) + dot(torque, a.angular) : -(dot(whole, at_b) + dot(torque, b.angular));
+  return work;
+}
+
+// Friction works on the slip over a belt's surface, and the belt's drive supplies the difference.
+void add_work_of_surface(const ContactLink& link, Vec3 BlockPoint::*impulse, const Twist& a, const Twist& b,
+                         ContactWork& work) {
+  const ContactBlock& block = *link.block;
+  const Surface& surface = *block.surface;
+  const RelativeTwist relative(block, a, b);
+  const Vec3 &couple = impulse == &BlockPoint::total ? surface.couple_total : surface.couple, belt = block.belt_slip();
+  double on_belt = 0, elastic = 0;
+  for (int i = 0; i < block.count; ++i) {
+    on_belt += dot(block.points[i].*impulse, belt);
+    elastic += surface.pushes[i].elastic * relative.at(block.points[i]).x;
+  }
+  work.friction += dot(couple, relative.angular) + on_belt;
+  if (link.moves_a != link.moves_b)
+    work.kinematic += dot(block.to_world(couple), link.moves_b ? a.angular : -b.angular) - on_belt;
+  if (!block.is_compliant()) return;
+  work.pushing = std::exchange(work.normal, 0);
+  work.dissipated = work.pushing - elastic;
+}
+
+}  // namespace
+
+ContactWork work_of(const ContactLink& link, Vec3 BlockPoint::*impulse, const Twist& a, const Twist& b) {
+  ContactWork work = work_of_points(link, impulse, a, b);
+  if (link.has_surface) add_work_of_surface(link, impulse, a, b, work);
   return work;
 }
 

@@ -179,6 +179,7 @@ class PairUpdate : PairView {
     contact.size = size;
     contact.predicted = false;
     contact.material = colliders.material_between(a, contact.part_a, b, contact.part_b);
+    if (colliders.has_surfaces) colliders.fit_surface(contact, a, b);
     for (int k = 0; k < (contact.count == 3 ? 4 : contact.count); ++k) contact.points[k] = {};
     old.start(contact, of_a.rotation * manifold.normal, of_a, of_b);
   }
@@ -216,10 +217,11 @@ class PairUpdate : PairView {
     const double last_friction = std::exchange(contact.friction, contact.material.friction);
     if (contact.material.static_friction == contact.material.friction) return;
     const RelativeTwist relative(contact, twist_of(at_a), twist_of(at_b));
+    const Vec3 belt = a.belt || b.belt ? contact.along_surface(poses_.belts[b.body] - poses_.belts[a.body]) : Vec3{};
     double slip = 0, load = 0, rubbing = 0;
     for (int i = 0; i < contact.count; ++i) {
       const BlockPoint& point = contact.points[i];
-      const Vec3 velocity = relative.at(point);
+      const Vec3 velocity = relative.at(point) + belt;
       if (point.impulse.x > 0 || i == contact.reference) slip = std::max(slip, length({0, velocity.y, velocity.z}));
       load += point.impulse.x;
       rubbing += length({0, point.impulse.y, point.impulse.z});

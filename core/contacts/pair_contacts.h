@@ -23,6 +23,9 @@ struct PairContacts {
 
   Contact& operator[](int i) { return i == 0 ? first : more[i - 1]; }
   const Contact& operator[](int i) const { return i == 0 ? first : more[i - 1]; }
+  bool has_compliant() const {
+    return count > 0 && (first.is_compliant() || std::ranges::any_of(more, &Contact::is_compliant));
+  }
   void resize(int contacts) {
     count = contacts;
     more.resize(contacts > 1 ? contacts - 1 : 0);

@@ -67,7 +67,11 @@ double share_ground(std::span<NearPair* const> pairs, const Colliders& colliders
     replace_manifolds(*pairs[i]->contacts, view.a, view.b, colliders, poses, search.context, search.manifolds);
     pairs[i]->summarise();
   }
-  return overlap;
+  const auto is_compliant = [](const NearPair* pair) { return pair->contacts->has_compliant(); };
+  if (!colliders.has_compliance || std::ranges::none_of(pairs, is_compliant)) return overlap;
+  double of_rigid = 0;
+  for (NearPair* const pair : pairs) of_rigid = std::max(of_rigid, pair->summarise());
+  return of_rigid;
 }
 
 }  // namespace physim

@@ -24,6 +24,7 @@ void WarmStarts::keep(const PairContacts& pair, bool from_a, bool has_load) {
     heritage.friction = contact.friction;
     heritage.normal = contact.normal;
     heritage.tangent = contact.tangent;
+    heritage.couple = contact.surface ? contact.surface->couple : Vec3{};
     for (int k = 0; k < contact.count; ++k) {
       heritage.places[k] = place_of(contact, k);
       heritage.impulses[k] = contact.points[k].impulse;
@@ -99,6 +100,7 @@ void WarmStarts::start(Contact& contact, const Vec3& normal, const Kinematics& a
   if (heritage == nullptr) return;
   if (!(has_load_ && contact.partial && give_round_center(*heritage, contact))) give_to_nearest(*heritage, contact);
   contact.friction = heritage->friction;
+  if (contact.surface && contact.surface->resists_turning()) contact.surface->couple = heritage->couple;
   heritage->count = 0;
 }
 

@@ -19,7 +19,7 @@ class WarmStarts {
   struct Heritage {
     int part_a, part_b, count;
     double friction;
-    Vec3 normal, tangent;
+    Vec3 normal, tangent, couple;
     Vec3 places[max_manifold_points], impulses[max_manifold_points];
   };
 

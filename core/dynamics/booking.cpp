@@ -42,7 +42,7 @@ void book_contacts(const Constraints& solved, const Booking& booking, Constraint
         ContactWork work = work_of(link, booking.from_totals ? &BlockPoint::total : &BlockPoint::impulse, a, b);
         if (booking.biases_undo_overlap) work.normal = std::min(work.normal, 0.0);
         if (listed.keeps_starts) {
-          listed.starts[i].normal_work += weight * work.normal;
+          listed.starts[i].normal_work += weight * (work.normal + work.pushing);
           listed.starts[i].friction_work += weight * work.friction;
         }
         partial.merge(work);
@@ -51,6 +51,7 @@ void book_contacts(const Constraints& solved, const Booking& booking, Constraint
       });
   Work& work = world.state.ledger.work;
   work[WorkSource::impact] += weight * (booking.normals_may_gain ? sum.normal : std::min(sum.normal, 0.0));
+  work[WorkSource::impact] += weight * sum.dissipated;
   work[WorkSource::friction] += weight * sum.friction;
   work[WorkSource::kinematic] += weight * sum.kinematic;
 }

@@ -37,7 +37,7 @@ inline double round_off_speed(const Vec3& position, double size, double dt) {
 // m
 inline double overlap_of(const NearPair& pair) {
   double depth = 0;
-  for (int i = 0; i < pair.contacts->count; ++i) depth = std::max(depth, -(*pair.contacts)[i].least_gap());
+  for (int i = 0; i < pair.contacts->count; ++i) depth = std::max(depth, (*pair.contacts)[i].overlap());
   return depth;
 }
 

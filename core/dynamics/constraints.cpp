@@ -110,9 +110,7 @@ void Constraints::copy_blocks(const Constraints& listed, BlockCopies& copies) {
 }
 
 void Constraints::scale_warm_start(double factor) const {
-  for_contacts([factor](Contact& contact, const ContactLink&, std::size_t) {
-    for (int i = 0; i < contact.count; ++i) contact.points[i].impulse *= factor;
-  });
+  for_contacts([factor](Contact& contact, const ContactLink&, std::size_t) { contact.scale_impulses(factor); });
   for_joints([factor](const Joint&, JointMemory& memory, std::size_t) { memory.impulses.scale(factor); });
   for (const CouplingLink& link : set.couplings) link.block->impulse *= factor;
 }
@@ -166,8 +164,19 @@ SolveStats Constraints::solve(const Poses& poses, double span) {
   return result;
 }
 
+void Constraints::set_couples_aside(bool without_friction) {
+  warm_couples_.resize(set.contacts.size());
+  for_contacts([&](Contact& contact, const ContactLink& link, std::size_t i) {
+    if (!link.has_surface) return;
+    Surface& surface = *contact.surface;
+    warm_couples_[i] = {surface.rolling, surface.spinning, std::exchange(surface.couple, {})};
+    if (without_friction) surface.rolling = surface.spinning = 0;
+  });
+}
+
 // Returns the least size of any constraint.
 double Constraints::set_warm_start_aside(bool without_friction) {
+  if (world_.model.colliders.has_surfaces) set_couples_aside(without_friction);
   warm_contacts_.resize(set.contacts.size());
   warm_joints_.resize(set.joints.size());
   double size = 1 / for_contacts([&](Contact& contact, const ContactLink&, std::size_t i) {
@@ -206,7 +215,12 @@ SolveStats Constraints::solve_for_displacements() {
 
 void Constraints::restore_warm_start() {
   assert(warm_contacts_.size() == set.contacts.size() && warm_joints_.size() == set.joints.size());
-  for_contacts([&](Contact& contact, const ContactLink&, std::size_t i) {
+  for_contacts([&](Contact& contact, const ContactLink& link, std::size_t i) {
+    if (link.has_surface) {
+      contact.surface->rolling = warm_couples_[i].rolling;
+      contact.surface->spinning = warm_couples_[i].spinning;
+      contact.surface->couple = warm_couples_[i].couple;
+    }
     contact.friction = warm_contacts_[i].friction;
     for (int k = 0; k < contact.count; ++k) contact.points[k].impulse = warm_contacts_[i].impulses[k];
   });

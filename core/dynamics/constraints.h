@@ -111,6 +111,7 @@ class Constraints {
   std::vector<double> speeds, work_speeds;         // the same for the trees
   std::vector<Wrench> link_impulses;               // by body, if there are trees: see TreeProblem
   double speed_scale = 0;                          // m/s, for the solver's tolerance
+  std::vector<Vec3> belt_scratch;                  // by body, if there are belts
   SolverTools tools;
 
  private:
@@ -119,11 +120,17 @@ class Constraints {
     Vec3 impulses[max_manifold_points];
   };
 
+  struct WarmCouple {
+    double rolling, spinning;
+    Vec3 couple;
+  };
+
   void list_joints(World& world);
   void list_couplings(World& world);
   SolveStats solve(const Solver& solver, SolveProblem problem, const SolverSettings& options, const Poses& poses,
                    std::span<const Wrench> impulses);
   double set_warm_start_aside(bool without_friction);
+  void set_couples_aside(bool without_friction);
 
   const World& world_;
   TreeWork tree_work_;
@@ -133,6 +140,7 @@ class Constraints {
   std::vector<std::size_t> varying_in_time_;     // indices into the list
   std::vector<std::uint8_t> joints_listed_for_;  // the world's `inert` at that time
   std::vector<WarmContact> warm_contacts_;
+  std::vector<WarmCouple> warm_couples_;  // by contact, if any may have a surface
   std::vector<JointImpulses> warm_joints_;
   std::vector<double> warm_couplings_;
 };

@@ -6,6 +6,7 @@
 #include "core/dynamics/coupling_biases.h"
 #include "core/dynamics/joint_biases.h"
 #include "core/dynamics/pose_rates.h"
+#include "core/dynamics/surfaces.h"
 #include "core/math/step_derivatives.h"
 
 namespace physim {
@@ -45,7 +46,16 @@ struct StageLaw {
   std::array<double, max_joint_rows> curvatures;
 };
 
+// A sliding point's slip is magnified by this, so that the solver's own change to it does not turn the friction.
+constexpr double slip_magnification = 1e12;
+constexpr double saturated_share = 0.999;  // of the friction disc's radius, which the solver reaches only nearly
+
 double slip_of(const Vec3& v) { return std::sqrt(v.y * v.y + v.z * v.z); }
+
+// Whether a slip goes from `before` to `after` without coming near to rest.
+bool keeps_slipping(const Vec3& before, const Vec3& after, double least_slip) {
+  return std::min(slip_of(before), slip_of(after)) > slip_of(after - before) + least_slip;
+}
 
 }  // namespace
 
@@ -148,6 +158,7 @@ void Evaluation::find_constraint_rates(const Motion& stage, Motion& rates) {
         value_in_step(path.velocity, span_.start, model_.dt, fraction_of_step()),
         value_in_step(path.angular_velocity, span_.start, model_.dt, fraction_of_step())};
   }
+  run_belts_in_stage(world_, solved_, *poses_, span_.start, fraction_of_step());
   const auto set_contacts = [this](Contact& contact, const ContactLink& link, std::size_t index) {
     set_contact_biases(contact, link, index);
   };
@@ -174,8 +185,6 @@ void Evaluation::find_constraint_rates(const Motion& stage, Motion& rates) {
 }
 
 void Evaluation::set_contact_biases(Contact& contact, const ContactLink& link, std::size_t index) {
-  // A sliding point's slip is magnified by this, so that the solver's own change to it does not turn the friction.
-  constexpr double slip_magnification = 1e12;
   const Kinematics &a = poses_->kinematics[link.a], &b = poses_->kinematics[link.b];
   ContactFrame& start = contact_starts_[index];
   const GapRule gaps = gap_rule();
@@ -185,7 +194,7 @@ void Evaluation::set_contact_biases(Contact& contact, const ContactLink& link, s
   for (int i = 0; i < contact.count; ++i) {
     const ContactStart::Point& then = listed_.starts[index].points[i];
     BlockPoint& point = contact.points[i];
-    const Vec3 now = relative.at(point);
+    const Vec3 now = link.has_surface ? relative.at(point) + contact.belt_slip() : relative.at(point);
     if (fraction_ == 0) start.velocities[i] = now;
     point.bias = start.velocities[i] + span_.length * gamma[i];
     // A predicted block belongs to another pose than the stage's. The impulse at the span's start has dealt with it.
@@ -193,25 +202,56 @@ void Evaluation::set_contact_biases(Contact& contact, const ContactLink& link, s
     point.bias.x += gaps.allowed_speed(then.gap);
     if (start.sliding[i]) point.bias = {point.bias.x, slip_magnification * now.y, slip_magnification * now.z};
   }
+  if (link.has_surface) set_surface_biases(contact, index, relative);
+}
+
+// The couple's rows are treated as friction's are. A compliant point's force is an ordinary one, of the stage's own
+// depth and velocity.
+void Evaluation::set_surface_biases(Contact& contact, std::size_t index, const RelativeTwist& relative) {
+  Surface& surface = *contact.surface;
+  ContactFrame& start = contact_starts_[index];
+  if (fraction_ == 0) start.turning = relative.angular;
+  const Vec3 sticking = contact.predicted ? start.turning : start.turning + span_.length * surface.couple_bias;
+  const Vec3 magnified = slip_magnification * relative.angular, &roll = start.rolling ? magnified : sticking;
+  surface.couple_bias = {start.spinning ? magnified.x : sticking.x, roll.y, roll.z};
+  for (int i = 0; contact.is_compliant() && i < contact.count; ++i) {
+    BlockPoint& point = contact.points[i];
+    const double parting = relative.at(point).x;
+    const double moved = contact.predicted ? fraction_ * span_.length * (start.velocities[i].x + parting) / 2 : 0;
+    contact.press(i, surface.law.push_at_instant(-(point.gap + moved), parting, span_.length));
+    point.impulse.x = surface.pushes[i].given;
+  }
+}
+
+// As mark_sliding, for the couple.
+bool Evaluation::mark_turning(const Contact& contact, const RelativeTwist& change, double least_slip,
+                              ContactFrame& start) {
+  const Surface& surface = *contact.surface;
+  const Vec3 &before = start.turning, after = change.angular + surface.couple_bias;
+  const double load = saturated_share * contact.load(), least = least_slip / contact.size;
+  start.rolling =
+      surface.rolling > 0 && slip_of(surface.couple) >= surface.rolling * load && keeps_slipping(before, after, least);
+  start.spinning = surface.spinning > 0 && std::abs(surface.couple.x) >= surface.spinning * load &&
+                   keeps_slipping({0, before.x, 0}, {0, after.x, 0}, least);
+  return (start.rolling || start.spinning) && load > 0;
 }
 
 // Marks the points that slide through the whole span. From then on their friction opposes each stage's own slip, which
 // keeps the integrator's order. Returns whether any of them pushes.
 bool Evaluation::mark_sliding(const Contact& contact, const ContactLink& link, std::size_t index) {
-  constexpr double saturated_share = 0.999;  // of the friction disc's radius, which the solver reaches only nearly
   // A slip has no direction if it is round-off, as a share of the contact's size in a step, or a few solves' errors.
   constexpr double round_off_slip = 1e-12, solver_errors = 100;
-  if (contact.friction == 0) return false;
+  if (contact.friction == 0 && !link.has_surface) return false;
   const double least_slip = round_off_slip * contact.size / model_.dt +
                             solver_errors * model_.method.options.tolerance.value_or(0) * solved_.speed_scale;
   ContactFrame& start = contact_starts_[index];
   const RelativeTwist change(contact, solved_.velocities[link.a], solved_.velocities[link.b]);
-  bool any = false;
-  for (int i = 0; i < contact.count; ++i) {
+  bool any = link.has_surface && mark_turning(contact, change, least_slip, start);
+  for (int i = 0; contact.friction > 0 && i < contact.count; ++i) {
     const BlockPoint& point = contact.points[i];
     const Vec3 &before = start.velocities[i], after = change.at(point) + point.bias;
     const bool saturated = slip_of(point.impulse) >= saturated_share * contact.friction * point.impulse.x;
-    start.sliding[i] = saturated && std::min(slip_of(before), slip_of(after)) > slip_of(after - before) + least_slip;
+    start.sliding[i] = saturated && keeps_slipping(before, after, least_slip);
     any = any || (start.sliding[i] && point.impulse.x > 0);
   }
   return any;

@@ -42,12 +42,16 @@ class Evaluation {
     Vec3 normal, tangent;
     Vec3 velocities[max_manifold_points];  // u0, in that frame
     bool sliding[max_manifold_points];
+    bool rolling, spinning;  // through the whole span
+    Vec3 turning;            // u0 of the couple's rows
   };
 
   void find_free_rates(const Motion& stage, Motion& rates) const;
   void find_free_changes(const Motion& stage, const Motion& rates);
   void find_constraint_rates(const Motion& stage, Motion& rates);
   void set_contact_biases(Contact& contact, const ContactLink& link, std::size_t index);
+  void set_surface_biases(Contact& contact, std::size_t index, const RelativeTwist& relative);
+  static bool mark_turning(const Contact& contact, const RelativeTwist& change, double least_slip, ContactFrame& start);
   bool mark_sliding(const Contact& contact, const ContactLink& link, std::size_t index);
   SolveStats solve();
   void add_constraint_rates(std::span<const Twist> included, Motion& rates) const;

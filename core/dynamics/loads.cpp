@@ -3,7 +3,8 @@
 namespace physim {
 
 ForceInput Forces::input_for(const PlacedElement& placed, const Instant& at) const {
-  return {at.time, at.bodies, at.variables.subspan(placed.first_variable, placed.variables), *this, pool_, lanes_};
+  return {at.time, at.bodies,   at.variables.subspan(placed.first_variable, placed.variables), *this, pool_,
+          lanes_,  model_.belts};
 }
 
 void Forces::evaluate(const Instant& at, Loads& loads) const {

@@ -36,7 +36,7 @@ double set_position_biases(Contact& contact, const ContactStart* start, double s
     const BlockPoint& point = contact.points[i];
     const bool idle = contact.predicted || is_watched(start, i);
     contact.allow(i, !idle, std::max(point.gap, -most_per_pass * contact.size) / step);
-    if (!idle) overlap = std::max(overlap, -point.gap);
+    if (!contact.idle[i]) overlap = std::max(overlap, -point.gap);
   }
   return overlap;
 }

@@ -74,7 +74,7 @@ double set_resting_biases(Contact& contact, const ContactStart& start, const Kin
     const bool holds = !start.points[i].watched &&
                        (point.total.x > 0 || (!contact.predicted && point.gap <= touching_share * contact.size));
     contact.allow(i, holds, 0);
-    if (holds) closing = std::max(closing, -relative.at(point).x);
+    if (!contact.idle[i]) closing = std::max(closing, -relative.at(point).x);
   }
   return closing;
 }
@@ -104,6 +104,7 @@ void add_rebound(Contact& contact, ContactStart& start, const Vec3& pull, double
 }
 
 bool was_turned_back(const Contact& contact, const ContactStart& start, double rest_speed) {
+  if (contact.is_compliant()) return false;  // it pushes all the while that it parts
   bool has_pushed = false;
   for (int i = 0; i < contact.count; ++i) {
     if (start.points[i].pressed || start.points[i].approach <= rest_speed) return false;
@@ -152,6 +153,7 @@ void finish_rebounds(World& world, Constraints& constraints, const Settling& set
     if (settling.after_one_solve)
       world.state.ledger.work[WorkSource::impact] += std::min(excess, std::max(-start.normal_work, 0.0));
     for (BlockPoint& point : link.block->points) point.impulse = {};  // an impact is no guess at the next step's force
+    if (link.has_surface) link.block->surface->couple = {};
   }
 }
 
@@ -196,9 +198,7 @@ void remove_energy_gain(World& world, Constraints& constraints) {
       for (const int k : (tree != nullptr ? tree->speeds : IndexRange{}).all())
         constraints.speeds[k] = world.poses.speeds[k] + scale * (constraints.speeds[k] - world.poses.speeds[k]);
     }
-    for (const ContactLink& link : island.contacts) {
-      for (BlockPoint& point : link.block->points) point.impulse *= scale;
-    }
+    for (const ContactLink& link : island.contacts) link.block->scale_impulses(scale);
     for (const JointLink& link : island.joints) link.block->impulses.scale(scale);
     for (const CouplingLink* link : island.couplings) link->block->impulse *= scale;
   }

@@ -63,6 +63,9 @@ void share_evenly(ContactBlock& block) {
   for (int i = 0; i < 4; ++i) p[i].impulse.x = std::max(p[i].impulse.x - amount * pattern[i], 0.0);
 }
 
+// The forces of such a contact follow from its depths, and so are unique.
+bool is_compliant(const ContactLink& link) { return link.has_surface && link.block->is_compliant(); }
+
 // The body whose load a contact is counted to: the one that moves, or b if both do.
 int loaded_body(const ContactLink& link) { return link.moves_b ? link.b : link.a; }
 
@@ -113,7 +116,7 @@ void SelfStress::release(const Constraints& constraints) {
   };
   const auto on_ground = [&](const auto& act) {
     for (const ContactLink& link : links) {
-      if (link.moves_a != link.moves_b) act(link, by_ground_[loaded_body(link)]);
+      if (link.moves_a != link.moves_b && !is_compliant(link)) act(link, by_ground_[loaded_body(link)]);
     }
   };
   by_ground_.resize(constraints.set.bodies);
@@ -131,14 +134,14 @@ void SelfStress::release(const Constraints& constraints) {
   on_ground([](const ContactLink&, Squeeze& squeeze) { squeeze = {}; });
   for (auto begin = links.begin(), end = begin; begin != links.end(); begin = end) {
     while (end != links.end() && end->a == begin->a && end->b == begin->b) ++end;
-    if (end - begin < 2 || begin->moves_a != begin->moves_b) continue;
+    if (end - begin < 2 || begin->moves_a != begin->moves_b || std::any_of(begin, end, is_compliant)) continue;
     Squeeze squeeze;
     std::for_each(begin, end, [&](const ContactLink& link) { add(link, squeeze); });
     std::for_each(begin, end, [&](const ContactLink& link) { look_for_opposed(link, squeeze); });
     if (squeeze.is_opposed) relieve({begin, end});
   }
   constraints.for_contacts([](Contact& contact, const ContactLink& link, std::size_t) {
-    if (link.form == 4) share_evenly(contact);
+    if (link.form == 4 && !is_compliant(link)) share_evenly(contact);
   });
 }
 

@@ -96,6 +96,13 @@ void World::set_velocities(std::span<const Twist> velocities, std::span<const do
   });
 }
 
+double World::find_contacts() {
+  if (!model.belts.empty()) poses.belts.resize(model.bodies.size());
+  for (const Belt& belt : model.belts)
+    poses.belts[belt.body] = poses.kinematics[belt.body].rotation * belt.velocity(state.time);
+  return contact_search.update(state.contacts, poses, still, pool, clock);
+}
+
 void World::diverge(int body, std::string_view what) const {
   throw Divergence(fmt::format("the {} of body '{}' is no longer finite in step {}, after t = {:g} s", what,
                                model.body_names[body], state.step_count + 1, step_start));

@@ -123,7 +123,16 @@ struct World : Workspace {
       impulses[link.body].add(h, {load.force + link.mass * model.gravity, load.torque});
     }
   }
-  double find_contacts() { return contact_search.update(state.contacts, poses, still, pool, clock); }
+  // Gives each belt's body value_of(belt), and leaves all others zero. A solver's clamps would swallow one that is not
+  // a number.
+  template <class ValueOf>
+  void find_by_belt(std::vector<Vec3>& by_body, const ValueOf& value_of) const {
+    by_body.resize(model.bodies.size());
+    for (const Belt& belt : model.belts) {
+      if (!is_finite(by_body[belt.body] = value_of(belt))) diverge(belt.body, "surface velocity");
+    }
+  }
+  double find_contacts();
   [[noreturn]] void diverge(int body, std::string_view what) const;
 
   const Model& model;

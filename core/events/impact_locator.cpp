@@ -4,6 +4,7 @@
 
 #include "core/dynamics/impulses.h"
 #include "core/dynamics/rebound.h"
+#include "core/dynamics/surfaces.h"
 
 namespace physim {
 namespace {
@@ -48,6 +49,7 @@ double ImpactLocator::least_bounce_speed(const ContactLink& link, std::span<cons
 // A point that has been pushing closes only by the method's error, unless an impact has disturbed it.
 double ImpactLocator::closing_speed(std::size_t contact, bool with_pressed) const {
   const ContactLink& link = constraints_.set.contacts[contact];
+  if (link.block->is_compliant()) return 0;  // its force takes the impact
   const RelativeTwist relative = relative_motion(link, world_);
   double speed = 0;
   for (int i = 0; i < link.block->count; ++i) {
@@ -95,6 +97,7 @@ bool ImpactLocator::resolve_impacts(std::vector<Impact>& impacts) {
   const std::vector<ContactLink>& links = constraints_.set.contacts;
   if (links.empty()) return true;
   constraints_.find_speed_scale();
+  run_belts(world_, constraints_, world_.state.time, world_.state.time);
   // A row of balls needs a few turns for each; a wedged body that rattles could go on for ever.
   const std::size_t max_turns = 1000 + 4 * links.size();
   for (std::size_t turn = 0; turn < max_turns; ++turn) {
@@ -134,7 +137,7 @@ double ImpactLocator::watch(double dt, std::span<const Impact> impacts) {
       const bool hovers = std::abs(start.approach) <= creeping && start.gap <= 0.25 * creeping * world_.model.dt;
       const bool rests =
           start.pressed ? start.gap <= pressed_share * link.block->size : hovers || start.gap <= touching(link);
-      start.watched = !rests || start.approach > creeping;
+      start.watched = (!rests || start.approach > creeping) && !link.block->is_compliant();
       if (rattles && !(may_bounce && std::abs(start.approach) > least_bounce_speed(link, impacts)))
         start.watched = false;
       if (!start.watched) continue;

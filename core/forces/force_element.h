@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "core/bodies/belt.h"
 #include "core/bodies/body_spec.h"
 #include "core/bodies/kinematics.h"
 #include "core/energy/ledger.h"
@@ -48,7 +49,8 @@ struct ForceInput {
   std::span<const double> variables;  // this element's own
   const RayCaster& rays;
   ThreadPool& pool;
-  int lanes = 1;  // 1, 2 or 4
+  int lanes = 1;                // 1, 2 or 4
+  std::span<const Belt> belts;  // in the order of their bodies
 };
 
 // An element adds to all of these but its variables' rates, which it sets (they start as zero).

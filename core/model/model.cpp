@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 
+#include "core/contacts/surface_checks.h"
 #include "core/joints/spring_rates.h"
 #include "core/math/errors.h"
 #include "core/model/planting.h"
@@ -88,6 +89,8 @@ class ModelBuilder {
         colliders.material_pairs.begin(), colliders.material_pairs.end(),
         [](const MaterialPair& x, const MaterialPair& y) { return std::pair(x.a, x.b) < std::pair(y.a, y.b); });
     model_.has_restitution = colliders.has_restitution();
+    check_surfaces(scene_.materials, scene_.material_pairs, warnings_);
+    find_surface_kinds(colliders);
   }
 
   // A manifold that is followed errs by about the square of this share, which must stay below the method's own error.
@@ -136,12 +139,22 @@ class ModelBuilder {
     if (body.type != BodyType::fixed) (body.is_dynamic() ? model_.dynamic : model_.kinematic).push_back(index);
     add_collider(spec, body, index, spec.collide ? shape : nullptr);
     add_motion(spec, body, index);
+    if (spec.surface_velocity) add_belt(spec, index);
+  }
+
+  void add_belt(const BodySpec& spec, int index) {
+    if (spec.type == BodyType::dynamic)
+      throw SceneError("surface_velocity", "only a static or kinematic body may have a 'surface_velocity'");
+    if (!spec.shape) throw SceneError("surface_velocity", "a body without a 'shape' has no surface to move");
+    model_.belts.push_back({index, *spec.surface_velocity});
+    model_.colliders.has_surfaces = true;
   }
 
   void add_collider(const BodySpec& spec, const Body& body, int index, const Shape* shape) {
     Collider collider{.body = index,
                       .dynamic = body.is_dynamic(),
                       .ghost = spec.ghost,
+                      .belt = spec.surface_velocity != nullptr,
                       .center_of_mass = body.center_of_mass,
                       .material = spec.material,
                       .group = spec.group,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/bodies/belt.h"
 #include "core/contacts/colliders.h"
 #include "core/forces/force_element.h"
 #include "core/joints/coupling.h"
@@ -47,6 +48,7 @@ struct Model {
   std::vector<std::string> body_names, joint_names;
   std::vector<int> dynamic, kinematic;
   std::vector<Prescribed> prescribed;
+  std::vector<Belt> belts;
   Colliders colliders;
   std::vector<Collider> ray_casters;  // by body, if there are vehicles: each body's material and groups
   std::vector<Joint> joints;

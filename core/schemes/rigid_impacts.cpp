@@ -10,7 +10,7 @@ bool RigidImpacts::is_impact(const Contact& contact, const ContactLink& link, do
     if (!neighbours_.empty() && world_.model.bodies[body].is_dynamic() && neighbours_[body] == several) return true;
     return contact.material.restitution > 0 ? mechanisms_.is_jointed(body) : mechanisms_.is_lopsided(body);
   };
-  if (!matters(link.a) && !matters(link.b)) return false;
+  if ((!matters(link.a) && !matters(link.b)) || contact.is_compliant()) return false;
   const std::vector<Kinematics>& bodies = world_.poses.kinematics;
   const RelativeTwist relative(contact, twist_of(bodies[link.a]), twist_of(bodies[link.b]));
   return std::any_of(contact.points, contact.points + contact.count, [&](const BlockPoint& point) {

@@ -7,10 +7,10 @@ namespace physim {
 namespace {
 
 double sag_of(const Contact& contact, const ContactLink& link, const Model& model, const SubstepData& substep) {
-  double load = 0;
-  for (int i = 0; i < contact.count; ++i) load += contact.points[i].impulse.x;
+  if (contact.is_compliant()) return 0;
   const double mobility = model.bodies[link.a].inverse_mass + model.bodies[link.b].inverse_mass;
-  return mobility * load / (link.moves_a && link.moves_b ? substep.contact : substep.static_contact).stiffness;
+  return mobility * contact.load() /
+         (link.moves_a && link.moves_b ? substep.contact : substep.static_contact).stiffness;
 }
 
 double sag_of(const Joint& joint, const JointMemory& memory, const Poses& poses, const SubstepData& substep) {

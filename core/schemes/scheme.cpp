@@ -2,6 +2,8 @@
 
 #include <cassert>
 
+#include "core/dynamics/surfaces.h"
+
 namespace physim {
 namespace {
 
@@ -34,6 +36,7 @@ void Scheme::advance(double length, bool rebound, bool is_cut_short) {
   if (scaling != 1) constraints_.scale_warm_start(scaling);
   if (world_.method->projects() && !constraints_.set.contacts.empty()) self_stress_.release(constraints_);
   ++world_.state.evaluations;  // at the span's start; a scheme counts its later ones
+  run_belts(world_, constraints_, span.start, span.start);
   move(span);
   update_poses(span);
   if (constraints_.empty()) return;
@@ -41,6 +44,7 @@ void Scheme::advance(double length, bool rebound, bool is_cut_short) {
     update_frames(joint, world_.poses, memory);
     count_turns(joint, world_.poses, span.length, memory);
   });
+  run_belts(world_, constraints_, span.end(), span.end());
   project(span, rebound ? free_accelerations_ : std::span<const Vec3>{});
   if (scaling != 1) constraints_.scale_warm_start(std::min(1 / scaling, most_scaling));
 }

@@ -2,6 +2,7 @@
 #include "core/dynamics/booking.h"
 #include "core/dynamics/coupling_biases.h"
 #include "core/dynamics/joint_biases.h"
+#include "core/dynamics/surfaces.h"
 #include "core/schemes/closure.h"
 #include "core/schemes/drift.h"
 #include "core/schemes/impulse_scheme.h"
@@ -95,9 +96,11 @@ class SemiImplicitEuler final : public ImpulseScheme {
     const bool follows_chords = world_.method->projects() && !span.is_cut_short;
     constraints_.find_speed_scale();
     if (follows_chords || !world_.trees.empty()) free_ = constraints_.velocities;
+    run_belts(world_, constraints_, span.end(), span.end());
     constraints_.for_contacts([&](Contact& contact, const ContactLink&, std::size_t index) {
       set_gap_biases(contact, constraints_.start_of(index), gaps);
     });
+    press_over_step(world_, constraints_, span.length);
     start_errors_.resize(constraints_.set.joints.size());
     constraints_.for_joints([&](const Joint& joint, JointMemory& memory, std::size_t index) {
       if (joint.in_tree && !joint.counts.driven) return;
@@ -118,6 +121,7 @@ class SemiImplicitEuler final : public ImpulseScheme {
       close(gaps, stats);
     world_.state.solves.add(stats);
     constraints_.find_mean_velocities();
+    run_belts(world_, constraints_, span.start, span.end());
     book(constraints_, {.duration = span.length, .biases_undo_overlap = gaps.baumgarte > 0}, constraints_, world_);
   }
 
@@ -215,7 +219,9 @@ class SemiImplicitEuler final : public ImpulseScheme {
       for (int i = 0; i < contact.count; ++i) {
         BlockPoint& point = contact.points[i];
         if (contact.idle[i]) continue;
-        const Vec3 bias = trust / gaps.span * bulges[i] + Vec3{gaps.allowed_speed(point.gap), 0, 0};
+        Vec3 bias =
+            trust / gaps.span * bulges[i] + Vec3{contact.is_compliant() ? 0 : gaps.allowed_speed(point.gap), 0, 0};
+        if (link.has_surface) bias += contact.belt_slip();
         if (point.impulse.x > 0) change = std::max(change, length(bias - point.bias) * gaps.span);
         point.bias = bias;
       }

@@ -3,6 +3,7 @@
 #include "core/dynamics/booking.h"
 #include "core/dynamics/impulses.h"
 #include "core/dynamics/joint_biases.h"
+#include "core/dynamics/surfaces.h"
 #include "core/schemes/impulse_scheme.h"
 #include "core/schemes/rigid_impacts.h"
 #include "core/schemes/sag.h"
@@ -37,6 +38,7 @@ class SoftStep final : public ImpulseScheme {
   // The springs' stretch and its rate are this scheme's errors, which the guard must not lay at the last resort's door.
   void hand_over(const TimeSpan& span) override {
     if (constraints_.empty()) return;
+    run_belts(world_, constraints_, span.start, span.start);
     project_positions(world_, constraints_, {span.start, 0});
     world_.update_loads();
     constraints_.find_speed_scale();
@@ -76,7 +78,9 @@ class SoftStep final : public ImpulseScheme {
   void move(const TimeSpan& span) override {
     // The last relaxing sweep stops what would arrive within one more substep.
     const bool after_impact = impacts_.meet(span, span.length / substeps_);
+    run_belts(world_, constraints_, span.end(), span.end());
     take_substeps(span, after_impact);
+    run_belts(world_, constraints_, span.start, span.end());
     move_bodies(span.length);
     book_substeps(span.length);
     if (after_impact) impacts_.add_to_totals();
@@ -100,7 +104,7 @@ class SoftStep final : public ImpulseScheme {
     return std::ranges::any_of(constraints_.set.contacts, [&](const ContactLink& link) {
       const Contact& contact = contact_of(link);
       return (mechanisms_.is_jointed(link.a) || mechanisms_.is_jointed(link.b)) &&
-             contact.least_gap() < -round_off_at(world_.poses.kinematics[link.b].center);
+             contact.overlap() > round_off_at(world_.poses.kinematics[link.b].center);
     });
   }
 

@@ -18,16 +18,10 @@ Inequalities::Demand reversed(Inequalities::Demand demand) {
   return demand;
 }
 
-double load_on(const ContactLink& link) {
-  double impulse = 0;
-  for (int i = 0; i < link.block->count; ++i) impulse += link.block->points[i].impulse.x;
-  return impulse;
-}
-
 bool has_deep_overlap(const Island& island) {
   constexpr double deep_share = 0.05;  // of the thickness: more than soft contacts give under any ordinary load
   return std::any_of(island.contacts.begin(), island.contacts.end(), [](const ContactLink& link) {
-    return -contact_of(link).least_gap() > deep_share * link.block->size;
+    return contact_of(link).overlap() > deep_share * link.block->size;
   });
 }
 
@@ -111,9 +105,9 @@ bool CrushWatch::contradicts(const Island& island, Question question) {
   inequalities_.clear();
   for (const JointLink& link : island.joints) add_joint(link, question);
   double heaviest = 0;
-  for (const ContactLink& link : island.contacts) heaviest = std::max(heaviest, load_on(link));
+  for (const ContactLink& link : island.contacts) heaviest = std::max(heaviest, link.block->load());
   for (const ContactLink& link : island.contacts)
-    add_contact(link, question == Question::velocities_with_friction && load_on(link) >= loaded_share * heaviest,
+    add_contact(link, question == Question::velocities_with_friction && link.block->load() >= loaded_share * heaviest,
                 question);
   const std::size_t sweeps = free_visits / (inequalities_.size() + 1) + world_.state.step_count / steps_per_sweep;
   const auto demand = inequalities_.find_contradiction(island.bodies, std::clamp(sweeps, least_sweeps, most_sweeps));
@@ -135,7 +129,7 @@ Inequalities::Demand CrushWatch::demand_of(const Row<double>& row, int a, int b,
 // Friction's cone is taken as a pyramid, with a row for each edge.
 void CrushWatch::add_contact(const ContactLink& link, bool with_friction, Question question) {
   const Contact& contact = contact_of(link);
-  if (contact.predicted) return;
+  if (contact.predicted || contact.is_compliant()) return;
   for (int i = 0; i < contact.count; ++i) {
     const auto add = [&](const Vec3& in_frame) {
       const Vec3 direction = contact.to_world(in_frame), offset = contact.offset(i);

@@ -7,6 +7,7 @@
 
 #include "core/dynamics/impulses.h"
 #include "core/dynamics/servo_braking.h"
+#include "core/dynamics/surfaces.h"
 #include "core/joints/joint_work.h"
 #include "core/state/save_state.h"
 
@@ -62,6 +63,7 @@ Simulation::Engine::Engine(const Scene& scene, const RunOptions& options, const 
   for (const Channel& channel : model.channels) channel_names.push_back({channel.owner, channel.name, channel.units});
   if (const int joint = project_start(world, constraints_); joint >= 0)
     warnings.push_back(projection_warning(model, joint));
+  world.state.overlap = world.find_contacts();
   try {
     world.update_loads();
     measure_energy();
@@ -69,7 +71,6 @@ Simulation::Engine::Engine(const Scene& scene, const RunOptions& options, const 
     // The first step meets the same fault, and reports it as the divergence that it is.
   }
   world.state.ledger.initial_total = world.state.ledger.total();
-  world.state.overlap = world.find_contacts();
   world.state.strain = strain_.measure(world.state.overlap, 0);
   watch.emplace(world, world.state.overlap);
   world.clock.seconds = {};
@@ -175,10 +176,10 @@ std::optional<double> Simulation::Engine::attempt_step(double fraction, bool log
   report.max_penetration = world.moving.empty() ? 0 : world.find_contacts();
   const double strain = strain_.measure(report.max_penetration, report.max_joint_error);
   if (is_judged && strain_.objects(strain, report.max_penetration)) return 0;
-  if (sleep_.put_rested_to_sleep(dt)) {
-    world.update_loads();
-    measure_energy();
-  }
+  const bool any_fell_asleep = sleep_.put_rested_to_sleep(dt);
+  if (any_fell_asleep) world.update_loads();
+  // The new search may have changed the points that store energy.
+  if (any_fell_asleep || model.colliders.has_compliance) measure_energy();
 
   state.overlap = report.max_penetration;
   state.strain = strain;
@@ -363,6 +364,7 @@ void Simulation::Engine::measure_energy() {
     ledger.potential += potential_of(model.joints[i], world.state.joints[i], model.dt);
   ledger.kinetic += world.loads.kinetic;
   ledger.potential += world.loads.potential;
+  if (model.colliders.has_compliance) ledger.potential += stored_in_contacts(world);
   if (std::isfinite(ledger.drift()) || model.dynamic.empty()) return;
   const auto size_of_energy = [&](int i) {
     const BodyEnergy& own = world.energies[i];

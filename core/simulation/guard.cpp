@@ -23,7 +23,8 @@ constexpr double safe_turn = 0.1;  // rad in a step
 Guard::Guard(const World& world, const Constraints& constraints, bool judges_ledger)
     : world_(world), constraints_(constraints), judges_ledger_(judges_ledger && !world.model.joints.empty()) {
   const Model& model = world.model;
-  const bool can_be_driven = !model.kinematic.empty() || !model.joints_with_extras.empty() || !model.elements.empty();
+  const bool can_be_driven = !model.kinematic.empty() || !model.joints_with_extras.empty() || !model.elements.empty() ||
+                             model.colliders.has_compliance;
   if (can_be_driven || judges_ledger_ || model.method.order > 1) start_speeds_.resize(model.bodies.size());
 }
 
@@ -105,6 +106,20 @@ void Guard::add_joint(const Joint& joint, const JointLink& link, Account& accoun
   }
 }
 
+// A belt drives as a kinematic body does, and a compliant contact is a spring like any force element.
+void Guard::add_surface(const ContactLink& link, Account& account) const {
+  const ContactBlock& block = *link.block;
+  const double belt = length(block.surface->belt);
+  for (int k = 0; k < block.count; ++k) {
+    const Vec3& total = block.points[k].total;
+    account.credit += length({0, total.y, total.z}) * belt;
+    if (!block.is_compliant()) continue;
+    const double push = std::abs(total.x);
+    for (const auto& [body, arm] : {std::pair{link.a, block.arm_a}, std::pair{link.b, block.arm_b}})
+      account.credit += most_work(body, push, push * length(cross(arm + block.offset(k), block.normal)));
+  }
+}
+
 void Guard::add_listed() {
   if (!is_watching_) return;
   open_accounts();
@@ -121,11 +136,14 @@ void Guard::add_listed() {
     Account& account = join(link);
     if (model.method.order > 1)
       account.contact_work += constraints_.starts[i].normal_work + constraints_.starts[i].friction_work;
+    if (link.has_surface) add_surface(link, account);
     const int driver = link.moves_a ? link.b : link.a;
     if (model.kinematic.empty() || model.bodies[driver].type != BodyType::kinematic) continue;
     const ContactBlock& block = *link.block;
     for (int k = 0; k < block.count; ++k) {
       const double impulse = length(block.points[k].total);
+      if (link.has_surface)
+        account.credit += most_work(driver, 0, impulse * (block.surface->rolling + block.surface->spinning));
       account.credit +=
           most_work(driver, impulse, impulse * length((link.moves_a ? block.arm_b : block.arm_a) + block.offset(k)));
     }
@@ -200,6 +218,7 @@ void Guard::credit_springs() {
     credit(link, length(link.block->total.force), std::min(opening, sound_opening_share * smaller_size(joint, model)));
   }
   for (const ContactLink& link : constraints_.set.contacts) {
+    if (link.block->is_compliant()) continue;
     for (const BlockPoint& point : std::span(link.block->points, link.block->count))
       credit(link, point.total.x, std::clamp(-point.gap, 0.0, sound_overlap_share * link.block->size));
   }

@@ -51,6 +51,7 @@ class Guard {
   Account& join(const Link& link);
   Account& join(int body, int other_body);
   double most_work(int body, double impulse, double moment) const;
+  void add_surface(const ContactLink& link, Account& account) const;
   void add_joint(const Joint& joint, const JointLink& link, Account& account) const;
   double work_of_loads(int body, double dt) const;
   double allowance(double dt) const;

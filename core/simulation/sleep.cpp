@@ -66,6 +66,11 @@ void Sleep::find_stirring(double time, double dt) {
       if (path.velocity(later) != Vec3{} || path.angular_velocity(later) != Vec3{}) stirring_[path.body] = 1;
     }
   }
+  for (const Belt& belt : world_.model.belts) {
+    for (const double instant : {time, time + dt / 2, time + dt}) {
+      if (belt.velocity(instant) != Vec3{}) stirring_[belt.body] = 1;
+    }
+  }
 }
 
 void Sleep::mark(int body) {
@@ -118,7 +123,7 @@ void Sleep::wake_disturbed(double dt) {
     if (stirring_[b] != 0) mark(a);
   };
   do {
-    if (world_.moving.empty()) continue;
+    if (world_.moving.empty() && model.belts.empty()) continue;
     for (const Joint& joint : model.joints) pass_on(joint.a, joint.b);
     for (const NearPair& pair : world_.state.contacts.pairs()) {
       if (pair.near_points > 0 && !pair.ghost) pass_on(pair.a, pair.b);
@@ -161,7 +166,7 @@ void Sleep::update_rest_times(double time, double dt) {
     rouse(model.joints[i].a);
     rouse(model.joints[i].b);
   }
-  if (model.kinematic.empty()) return;
+  if (model.kinematic.empty() && model.belts.empty()) return;
   find_stirring(time, dt);
   constraints_.set.for_each([&](const auto& link, std::size_t) {
     if (!link.moves_a && stirring_[link.a] != 0) rouse(link.b);

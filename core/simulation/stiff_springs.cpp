@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "core/simulation/stiff_contacts.h"
+
 namespace physim {
 namespace {
 
@@ -73,6 +75,11 @@ class SpringSurvey {
       if (is_stable(oscillator, model_.dt)) continue;
       found.push_back({outer_index(spring.a), outer_index(spring.b), spring.joint, largest_stable_dt(oscillator)});
       if (found.size() == most_reported) break;
+    }
+    for (LikelyContact contact : find_likely_contacts(world_)) {
+      if (stability_.solves_joint_springs) contact.oscillator.damping = 0;  // it solves for a contact's damper too
+      if (found.size() == most_reported || is_stable(contact.oscillator, model_.dt)) continue;
+      found.push_back({contact.a, contact.b, -1, largest_stable_dt(contact.oscillator)});
     }
     return found;
   }

@@ -57,6 +57,9 @@ void Watch::finish_step(const StepReport& report) {
     if (!found) found = find_mesh_passage(report.max_penetration);
     if (found) record.raise(*found);
   }
+  if (model_.colliders.has_compliance && !record.has(ConcernKind::penetration)) {
+    if (const std::optional<Concern> found = find_pressed_through()) record.raise(*found);
+  }
   if (report.max_joint_error > least_opening_ && !record.has(ConcernKind::joint)) {
     if (const std::optional<Concern> found = find_open_joint(report.max_joint_error)) record.raise(*found);
   }
@@ -71,6 +74,10 @@ void Watch::resume() {
 
 double Watch::thinner_of(const NearPair& pair) const {
   return std::min(model_.colliders.all[pair.colliders.a].thickness, model_.colliders.all[pair.colliders.b].thickness);
+}
+
+bool Watch::is_of_mesh(const NearPair& pair) const {
+  return !has_triangles_.empty() && (has_triangles_[pair.colliders.a] || has_triangles_[pair.colliders.b]);
 }
 
 // The pair that overlaps by the greatest share of its thinner body, if that is above `share`.
@@ -91,10 +98,23 @@ std::optional<Concern> Watch::find_overlap(ConcernKind kind, double share, doubl
 std::optional<Concern> Watch::find_mesh_passage(double deepest) const {
   if (has_triangles_.empty()) return std::nullopt;
   for (const NearPair& pair : world_.state.contacts.pairs()) {
-    if (pair.near_points == 0 || pair.ghost || !(has_triangles_[pair.colliders.a] || has_triangles_[pair.colliders.b]))
-      continue;
+    if (pair.near_points == 0 || pair.ghost || !is_of_mesh(pair)) continue;
     const double least = mesh_crossing_share * thinner_of(pair);
     if (deepest > least && overlap_of(pair) > least && passages_.has_passed(pair.colliders))
+      return Concern{ConcernKind::penetration, world_.state.time, pair.a, pair.b};
+  }
+  return std::nullopt;
+}
+
+// A compliant contact is meant to have a depth, but not one that buries the thinner body or takes it across a mesh.
+std::optional<Concern> Watch::find_pressed_through() const {
+  for (const NearPair& pair : world_.state.contacts.pairs()) {
+    if (pair.near_points == 0 || pair.ghost || !pair.contacts->has_compliant()) continue;
+    double depth = 0;
+    for (int i = 0; i < pair.contacts->count; ++i) depth = std::max(depth, -(*pair.contacts)[i].least_gap());
+    if (depth > thinner_of(pair))
+      return Concern{ConcernKind::penetration, world_.state.time, pair.a, pair.b, -1, depth};
+    if (depth > 0 && is_of_mesh(pair) && passages_.has_passed(pair.colliders))
       return Concern{ConcernKind::penetration, world_.state.time, pair.a, pair.b};
   }
   return std::nullopt;

@@ -24,8 +24,10 @@ class Watch {
 
  private:
   double thinner_of(const NearPair& pair) const;
+  bool is_of_mesh(const NearPair& pair) const;
   std::optional<Concern> find_overlap(ConcernKind kind, double share, double deepest) const;
   std::optional<Concern> find_mesh_passage(double deepest) const;
+  std::optional<Concern> find_pressed_through() const;
   std::optional<Concern> find_open_joint(double widest) const;
 
   World& world_;

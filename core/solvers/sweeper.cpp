@@ -9,7 +9,9 @@ namespace {
 constexpr std::size_t batch_grain = 16;
 
 int batch_form(const JointLink& link) { return link.form; }
-int batch_form(const ContactLink& link) { return joint_form_count + std::min<int>(link.form, 3) - 1; }
+int batch_form(const ContactLink& link) {
+  return (link.has_surface ? surface_contact_form : plain_contact_form) + std::min<int>(link.form, 3) - 1;
+}
 
 }  // namespace
 

@@ -137,6 +137,12 @@ void contact_fields(Table& table, Of& contact) {
   table.later_field("partial", contact.partial);
 }
 
+// Only a contact that has a surface has such a record. The rest of the surface follows from the model.
+template <class Table, class Of>
+void surface_fields(Table& table, Of& surface) {
+  table.later_field("couple", surface.couple);
+}
+
 template <class Table, class Of>
 void point_fields(Table& table, Of& contact, int point) {
   table.field("core_a", contact.cores[point].a);
@@ -296,7 +302,8 @@ void fixed_tables(Of& state, const ForTable& for_table) {
 }
 
 void save_contacts(const ContactCache& cache, Checkpoint& checkpoint) {
-  TableWriter pairs(checkpoint, "pairs"), contacts(checkpoint, "contacts"), points(checkpoint, "points");
+  TableWriter pairs(checkpoint, "pairs"), contacts(checkpoint, "contacts"), points(checkpoint, "points"),
+      surfaces(checkpoint, "surfaces");
   for (const NearPair& pair : cache.pairs()) {
     if (pair.contacts == nullptr) continue;
     pairs.record().field("colliders", pair.colliders);
@@ -305,13 +312,14 @@ void save_contacts(const ContactCache& cache, Checkpoint& checkpoint) {
       const Contact& contact = (*pair.contacts)[i];
       contact_fields(contacts.record(), contact);
       for (int k = 0; k < contact.count; ++k) point_fields(points.record(), contact, k);
+      if (contact.surface) surface_fields(surfaces.record(), *contact.surface);
     }
   }
 }
 
 ContactCache load_contacts(const Checkpoint& checkpoint, const Colliders& colliders) {
   TableReader keys(checkpoint, "pairs"), pairs(checkpoint, "pairs"), contacts(checkpoint, "contacts"),
-      points(checkpoint, "points");
+      points(checkpoint, "points"), surfaces(checkpoint, "surfaces");
   std::vector<IndexPair> wanted(keys.numbers_in("colliders") / 2);
   keys.field("colliders", wanted);
   keys.finish();
@@ -332,12 +340,16 @@ ContactCache load_contacts(const Checkpoint& checkpoint, const Colliders& collid
       contacts.require(contact.count <= max_manifold_points && contact.reference >= 0 &&
                        contact.reference < contact.count);
       for (int k = 0; k < contact.count; ++k) point_fields(points.record(), contact, k);
-      contacts.require(
-          link_ellipsoids(contact, *colliders.all[pair.colliders.a].shape, *colliders.all[pair.colliders.b].shape));
+      const Collider &a = colliders.all[pair.colliders.a], &b = colliders.all[pair.colliders.b];
+      contacts.require(link_ellipsoids(contact, *a.shape, *b.shape));
+      if (!colliders.has_surfaces) continue;
+      contacts.require(a.has_part(contact.part_a) && b.has_part(contact.part_b));
+      colliders.fit_surface(contact, a, b);
+      if (contact.surface) surface_fields(surfaces.record(), *contact.surface);
     }
     pair.summarise();
   }
-  for (const TableReader* table : {&pairs, &contacts, &points}) table->finish();
+  for (const TableReader* table : {&pairs, &contacts, &points, &surfaces}) table->finish();
   return cache;
 }
 

@@ -134,6 +134,7 @@ void Car::apply_wheel(const ForceInput& input, std::size_t index, ForceOutput& o
     if (kinematic_[footing->ground]) {
       output.power[WorkSource::kinematic] += dot(force, input.bodies[footing->ground].velocity_at(footing->ground_arm));
     }
+    output.power[WorkSource::kinematic] += dot(force, footing->belt);
   }
 
   const double holding = holding_torque(wheel, state);

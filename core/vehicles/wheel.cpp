@@ -22,13 +22,20 @@ std::optional<Footing> Wheel::find_ground(const ForceInput& input, int chassis, 
   const Vec3 arm = top - hit->distance * up_W, ground_arm = body.center + arm - ground.center;
   const Vec3 along =
       normalized(cross(cross(up_W, pointing_W), hit->normal));  // where the wheel's plane cuts the ground
+  Vec3 belt;
+  if (const auto found = std::ranges::lower_bound(input.belts, hit->body, {}, &Belt::body);
+      found != input.belts.end() && found->body == hit->body) {
+    belt = ground.rotation * found->velocity(input.time);
+    belt -= dot(belt, hit->normal) * hit->normal;
+  }
   return Footing{.ground = hit->body,
                  .arm = arm,
                  .ground_arm = ground_arm,
                  .normal = hit->normal,
                  .along = along,
                  .across = cross(hit->normal, along),
-                 .velocity = body.velocity_at(arm) - ground.velocity_at(ground_arm),
+                 .velocity = body.velocity_at(arm) - ground.velocity_at(ground_arm) - belt,
+                 .belt = belt,
                  .compression = 2 * radius - hit->distance,
                  .uprightness = dot(hit->normal, up_W),
                  .friction = hit->friction};

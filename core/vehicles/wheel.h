@@ -24,7 +24,8 @@ struct Footing {
   int ground = 0;
   Vec3 arm, ground_arm;  // from the two centres of mass
   Vec3 normal, along, across;
-  Vec3 velocity;           // of the chassis over the ground
+  Vec3 velocity;           // of the chassis over the ground's surface
+  Vec3 belt;               // the velocity of that surface over its own body
   double compression = 0;  // m above ride height
   double uprightness = 1;  // the cosine between the suspension and the normal
   double friction = 0;

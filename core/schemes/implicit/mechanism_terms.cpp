@@ -18,8 +18,20 @@ class RowTerms {
       if (weight == 0) return;
       sides_.clear();
       add_sides(link, row, 1);
-      add_products(first, kind, weight);
+      add_products(first, kind, weight, sides_);
     });
+  }
+
+  // A force along `effect` that follows the motion along `cause`.
+  void add_lopsided(const ContactLink& link, TermKind kind, const Row<double>& effect, const Row<double>& cause,
+                    double weight) {
+    if (weight == 0) return;
+    sides_.clear();
+    add_sides(link, cause, 1);
+    std::swap(sides_, causes_);
+    sides_.clear();
+    add_sides(link, effect, 1);
+    add_products(terms_.size(), kind, weight, causes_);
   }
 
   void add_coupling(const CouplingLink& link, const ConstraintSet& set) {
@@ -30,10 +42,12 @@ class RowTerms {
       emit_rows(*joint.block, rows);
       add_sides(joint, rows[joint.block->counts.equalities()], term.weight);
     }
-    add_products(terms_.size(), TermKind::holding, link.block->size * link.block->size);
+    add_products(terms_.size(), TermKind::holding, link.block->size * link.block->size, sides_);
   }
 
  private:
+  using Sides = std::vector<std::pair<int, Vec6>>;
+
   template <class Block>
   void add_sides(const Link<Block>& link, const Row<double>& row, double weight) {
     if (link.moves_a) sides_.emplace_back(link.a, as_six(-weight * row.linear, -weight * row.angular_a));
@@ -41,9 +55,9 @@ class RowTerms {
   }
 
   // To the terms from `first` on, which this makes if they are not there yet.
-  void add_products(std::size_t first, TermKind kind, double weight) {
+  void add_products(std::size_t first, TermKind kind, double weight, const Sides& columns) {
     for (const auto& [row, left] : sides_) {
-      for (const auto& [column, right] : sides_) {
+      for (const auto& [column, right] : columns) {
         if (first == terms_.size()) terms_.push_back({kind, row, column});
         Mat6& block = terms_[first++].block;
         for (int i = 0; i < 6; ++i) add_scaled(block[i], weight * left[i], right);
@@ -52,7 +66,7 @@ class RowTerms {
   }
 
   std::vector<LinearTerm>& terms_;
-  std::vector<std::pair<int, Vec6>> sides_;
+  Sides sides_, causes_;
 };
 
 // An impulse this near to its bound may be at it, to the solver's accuracy.
@@ -91,17 +105,56 @@ void add_joint_terms(const Joint& joint, const JointLink& link, RowTerms& terms)
     terms.between(link, TermKind::mass, [&](const auto& add) { add(rows[last], joint.armature); });
 }
 
-void add_contact_terms(const ContactLink& link, RowTerms& terms) {
+// Of a force at a point and a couple, both in the contact's frame.
+Row<double> row_at(const ContactBlock& block, int point, const Vec3& force, const Vec3& couple = {}) {
+  const Vec3 axis = block.to_world(force), offset = block.offset(point), torque = block.to_world(couple);
+  return {axis, cross(block.arm_a + offset, axis) + torque, cross(block.arm_b + offset, axis) + torque};
+}
+
+bool sticks(const ContactBlock& block, int point) {
+  const Vec3& impulse = block.points[point].impulse;
+  return is_below(length({0, impulse.y, impulse.z}), block.friction * impulse.x);
+}
+
+// 1 for each axis about which the couple holds, and else 0.
+Vec3 held_turns(const ContactBlock& block) {
+  const Surface& surface = *block.surface;
+  const double rolling =
+      is_below(length({0, surface.couple.y, surface.couple.z}), surface.rolling * block.load()) ? 1 : 0;
+  return {is_below(surface.couple.x, surface.spinning * block.load()) ? 1.0 : 0.0, rolling, rolling};
+}
+
+// Friction that has given way grows with the normal force, and so is as stiff as that.
+void add_compliant_terms(const ContactLink& link, const Poses& poses, RowTerms& terms) {
   const ContactBlock& block = *link.block;
+  const RelativeTwist relative(block, twist_of(poses.kinematics[link.a]), twist_of(poses.kinematics[link.b]));
+  for (int i = 0; i < block.count; ++i) {
+    const BlockPoint& point = block.points[i];
+    if (!(point.impulse.x > 0)) continue;
+    const Indentation now = block.surface->law.at(-point.gap);
+    const Row<double> normal = row_at(block, i, {1, 0, 0}),
+                      effect =
+                          row_at(block, i, sticks(block, i) ? Vec3{1, 0, 0} : point.impulse / point.impulse.x,
+                                 times_each(Vec3{1, 1, 1} - held_turns(block), block.surface->couple) / block.load());
+    terms.add_lopsided(link, TermKind::stiffness, effect, normal,
+                       now.slope * (1 - now.dissipation * relative.at(point).x));
+    terms.add_lopsided(link, TermKind::damping, effect, normal, now.force * now.dissipation);
+  }
+}
+
+void add_contact_terms(const ContactLink& link, const Poses& poses, RowTerms& terms) {
+  const ContactBlock& block = *link.block;
+  if (block.is_compliant()) add_compliant_terms(link, poses, terms);
   terms.between(link, TermKind::holding, [&](const auto& add) {
     for (int i = 0; i < block.count; ++i) {
       const Vec3 &impulse = block.points[i].impulse, offset = block.offset(i);
-      const bool sticks = is_below(length({0, impulse.y, impulse.z}), block.friction * impulse.x);
-      for (int k = 0; impulse.x > 0 && k < (sticks ? 3 : 1); ++k) {
+      for (int k = block.is_compliant() ? 1 : 0; impulse.x > 0 && k < (sticks(block, i) ? 3 : 1); ++k) {
         const Vec3 axis = block.to_world(Mat3::identity()[k]);
         add({axis, cross(block.arm_a + offset, axis), cross(block.arm_b + offset, axis)}, 1);
       }
     }
+    for (int k = 0; link.has_surface && k < 3; ++k)
+      add(row_at(block, 0, {}, Mat3::identity()[k]), held_turns(block)[k] * block.size * block.size);
   });
 }
 
@@ -128,7 +181,7 @@ void add_mechanism_terms(const World& world, const Evaluation& stage, std::vecto
     const CouplingLink& link = solved.set.couplings[i];
     if (!solved.coupling(i).has_play() || link.block->impulse != 0) row_terms.add_coupling(link, solved.set);
   }
-  for (const ContactLink& link : solved.set.contacts) add_contact_terms(link, row_terms);
+  for (const ContactLink& link : solved.set.contacts) add_contact_terms(link, stage.poses(), row_terms);
 }
 
 }  // namespace physim

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/solvers/kernels/lane_bodies.h"
+#include "core/solvers/kernels/surface_rows.h"
 
 // A contact is solved in the six components of its relative twist, in the frame (n, s, t): `pressing` holds the
 // velocity along n and the turns about s and t, and `sliding` the velocities along s and t and the turn about n.
@@ -8,7 +8,8 @@
 // the second. So each point costs a few products, and the bodies are read and written once for the whole manifold.
 namespace physim {
 
-template <class T, int count, bool substeps>
+// With `surfaced`, every block of the batch has a Surface.
+template <class T, int count, bool substeps, bool surfaced = false>
 class ContactKernel {
  public:
   PHYSIM_INLINE void load(const LaneBatch& batch, const KernelData& data) {
@@ -20,6 +21,7 @@ class ContactKernel {
     arm_b_ = blocks.vector(PHYSIM_FIELD(arm_b));
     friction_ = blocks.number(PHYSIM_FIELD(friction));
     find_responses();
+    if constexpr (surfaced) load_surface(blocks);
     PHYSIM_UNROLL
     for (int i = 0; i < count; ++i) load_point(i, blocks);
     if constexpr (substeps) {
@@ -41,6 +43,10 @@ class ContactKernel {
       add_normal(impulse.pressing, p, p.impulse.x);
       add_friction(impulse.sliding, p, p.impulse.y, p.impulse.z);
     }
+    if constexpr (surfaced) {
+      impulse.pressing += V{T{}, surface_.couple.impulse.y, surface_.couple.impulse.z};
+      impulse.sliding.z += surface_.couple.impulse.x;
+    }
     apply<true>(data.velocities, ends_.a.gather(data.velocities), ends_.b.gather(data.velocities), impulse);
   }
 
@@ -50,16 +56,22 @@ class ContactKernel {
     const LaneTwist<T> a = ends_.a.gather(data.velocities), b = ends_.b.gather(data.velocities);
     Parts velocity = relative(a, b), impulse;
     T residual{};
+    if constexpr (surfaced && pass == Pass::push) find_pushes(velocity.pressing, *data.substep);
     PHYSIM_UNROLL
     for (Point& p : points_) solve_normal<pass>(p, velocity.pressing, impulse.pressing, data, residual);
     // Friction waits for the relaxing sweep, so that it never sees the velocity that only undoes an overlap.
     if constexpr (pass != Pass::push) {
+      if constexpr (surfaced)
+        surface_.couple.solve_rolling(normal_sum(), responses_.pressing, velocity.pressing, impulse.pressing, residual);
       velocity.sliding += impulse.pressing.x * coupling_[0];
       if constexpr (spread) velocity.sliding += impulse.pressing.y * coupling_[1] + impulse.pressing.z * coupling_[2];
       if constexpr (substeps) {
         velocity.sliding.x += data.substep->middle * mode_.slip_rate_s;
         velocity.sliding.y += data.substep->middle * mode_.slip_rate_t;
+        if constexpr (surfaced) velocity.sliding += surface_.mode.belt;
       }
+      if constexpr (surfaced)
+        surface_.couple.solve_spinning(normal_sum(), responses_.sliding, velocity.sliding, impulse.sliding, residual);
       PHYSIM_UNROLL
       for (Point& p : points_) solve_friction(p, velocity.sliding, impulse.sliding, residual);
     }
@@ -69,6 +81,7 @@ class ContactKernel {
       if (data.substep->last_sweep) {
         PHYSIM_UNROLL
         for (Point& p : points_) p.mode.total += p.impulse;
+        if constexpr (surfaced) add_to_surface_totals();
       }
     }
     return residual;
@@ -82,13 +95,14 @@ class ContactKernel {
         block.points[k].impulse = lane(points_[k].impulse, i);
         if constexpr (substeps) block.points[k].total = lane(points_[k].mode.total, i);
       }
+      if constexpr (surfaced) store_surface(*block.surface, i);
       if constexpr (!substeps) block.residual = lane(mode_.residual, i);
     }
   }
 
  private:
   using V = Vector3<T>;
-  static constexpr bool spread = count > 1;  // a single point is the reference point itself
+  static constexpr bool spread = count > 1 || surfaced;  // a single point is the reference point itself, with no couple
 
   struct Parts {
     V pressing, sliding;
@@ -105,7 +119,14 @@ class ContactKernel {
     T s, t;
   };
   struct Nowhere {};
+  struct Plain {};  // a type of its own, as two empty members of one type would take room
+  struct SurfacePoint {
+    PushRow<T> push;
+    T compliant;  // 1 or 0
+    T response, elastic_total;
+  };
   struct Point {
+    [[no_unique_address]] std::conditional_t<surfaced, SurfacePoint, Plain> surface;
     [[no_unique_address]] std::conditional_t<spread, Place, Nowhere> at;
     T normal_mass, friction_mass;
     V impulse;
@@ -119,6 +140,14 @@ class ContactKernel {
     T slip_rate_s, slip_rate_t;  // m/s^2
     V lift;                      // the direction of the pressing impulse that undoes the overlap which bears no load,
     T lift_goal;                 // and what lift . displacement must come to in this span
+  };
+  struct SoftSurface {
+    const ContactBlock* compliant[lane_count<T>];  // null where the contact is rigid
+    V belt, couple_total;                          // the former in the order of `sliding`
+  };
+  struct SurfaceRows {
+    CoupleRows<T> couple;
+    [[no_unique_address]] std::conditional_t<substeps, SoftSurface, Nowhere> mode;
   };
   struct Responses {
     Symmetric3<T> pressing, sliding;  // the change in each part's velocity per unit of its own impulse
@@ -159,10 +188,8 @@ class ContactKernel {
   // Friction takes one mass for both directions, from the larger eigenvalue of its response. Only then is the fixed
   // point of the projection onto the disc Coulomb's law, whatever the choice of tangents.
   PHYSIM_INLINE static void set_masses(Point& p, T normal, T along_s, T along_t, T across) {
-    const T half_difference = 0.5 * (along_s - along_t);
-    const T largest = 0.5 * (along_s + along_t) + lane_sqrt(half_difference * half_difference + across * across);
-    constexpr double round_off = 1e-14;  // a response this small beside the others is a direction that cannot move
-    const T floor = round_off * (normal + largest);
+    const T largest = larger_eigenvalue(along_s, along_t, across), floor = immovable_share * (normal + largest);
+    if constexpr (surfaced) p.surface.response = normal;
     p.normal_mass = inverse_above(normal, floor);
     p.friction_mass = inverse_above(largest, floor);
     if constexpr (!substeps) {
@@ -189,11 +216,70 @@ class ContactKernel {
       set_masses(p, normal_part(normal_response(p), p), by_s.x - p.at.t * by_s.z, by_t.y + p.at.s * by_t.z,
                  by_s.y + p.at.s * by_s.z);
     }
+    if constexpr (surfaced) load_push(i, blocks);
     if (i == 3) {  // a manifold of three points has a fourth that can take no impulse
       const auto used = blocks.number([](const ContactBlock& block) PHYSIM_LAMBDA { return 1.0 * block.count; }) > 3.0;
       p.normal_mass = used ? p.normal_mass : T{};
       p.impulse = {used ? p.impulse.x : T{}, used ? p.impulse.y : T{}, used ? p.impulse.z : T{}};
     }
+  }
+
+  PHYSIM_INLINE void load_surface(const LaneBlocks<T, ContactBlock>& blocks) {
+    surface_.couple.load(blocks, responses_.pressing, responses_.sliding);
+    if constexpr (substeps) {
+      const V belt = blocks.vector(PHYSIM_FIELD(surface->belt));
+      surface_.mode.belt = {dot(tangent_, belt), dot(cross(normal_, tangent_), belt), T{}};
+      surface_.mode.couple_total = surface_.couple.bias = {};
+      for (int i = 0; i < lane_count<T>; ++i)
+        surface_.mode.compliant[i] = blocks.blocks[i]->is_compliant() ? blocks.blocks[i] : nullptr;
+    }
+  }
+
+  // An idle point, or one that the manifold lacks, is left to the rigid row, which gives it no impulse.
+  PHYSIM_INLINE void load_push(int i, const LaneBlocks<T, ContactBlock>& blocks) {
+    SurfacePoint& point = points_[i].surface;
+    point.compliant = blocks.number([i](const ContactBlock& block) PHYSIM_LAMBDA {
+      return block.is_compliant() && i < block.count && (substeps || !block.idle[i]) ? 1.0 : 0.0;
+    });
+    point.push.set([&](int k) PHYSIM_LAMBDA { return substeps ? PointPush{} : blocks.blocks[k]->surface->pushes[i]; });
+    point.elastic_total = T{};
+  }
+
+  // Each substep takes the law at the depth that has been reached.
+  PHYSIM_INLINE void find_pushes(const V& pressing, const SubstepData& substep) {
+    if (!any_lane(points_[0].surface.compliant > 0.0)) return;
+    V own{};
+    for (const Point& p : points_) add_normal(own, p, p.impulse.x);
+    const V free = pressing - responses_.pressing * own;
+    for (Point& p : points_) {
+      const T parting = normal_part(free, p);
+      p.surface.push.set([&](int i) PHYSIM_LAMBDA {
+        const ContactBlock* const block = surface_.mode.compliant[i];
+        if (lane(p.surface.compliant, i) == 0) return PointPush{};
+        return block->surface->law.push_over_step(-lane(p.mode.gap, i), lane(parting, i),
+                                                  block->count * lane(p.surface.response, i), 1 / substep.inverse_h);
+      });
+    }
+  }
+
+  PHYSIM_INLINE void add_to_surface_totals() {
+    surface_.mode.couple_total += surface_.couple.impulse;
+    for (Point& p : points_) p.surface.elastic_total += p.surface.push.elastic;
+  }
+
+  PHYSIM_INLINE void store_surface(Surface& surface, int i) const {
+    surface.couple = lane(surface_.couple.impulse, i);
+    if constexpr (substeps) {
+      surface.couple_total = lane(surface_.mode.couple_total, i);
+      for (int k = 0; k < count; ++k) surface.pushes[k].elastic = lane(points_[k].surface.elastic_total, i);
+    }
+  }
+
+  PHYSIM_INLINE T normal_sum() const {
+    T sum{};
+    PHYSIM_UNROLL
+    for (const Point& p : points_) sum += p.impulse.x;
+    return sum;
   }
 
   // The springs get only as much of the overlap as accounts for the load that the contact carries. The rest was not
@@ -205,6 +291,7 @@ class ContactKernel {
     for (int i = 0; i < count; ++i) {
       const Point& p = points_[i];
       overlaps[i] = lane_max(-p.mode.gap, T{});
+      if constexpr (surfaced) overlaps[i] = points_[0].surface.compliant > 0.0 ? T{} : overlaps[i];
       const T weighted = p.normal_mass * overlaps[i];
       add_normal(mode_.lift, p, weighted);
       weighted_squares += weighted * overlaps[i];
@@ -330,7 +417,14 @@ class ContactKernel {
       start *= keep;
       mass *= keep;
     }
-    const T impulse = lane_max((start - mass * bias) - mass * normal_part(velocity, p), T{});
+    T impulse = lane_max((start - mass * bias) - mass * normal_part(velocity, p), T{});
+    if constexpr (surfaced) {
+      if (const auto is_compliant = p.surface.compliant > 0.0; any_lane(is_compliant)) {
+        const T parting = normal_part(velocity, p) + (pass == Pass::solve ? bias : T{});
+        const T pushed = p.surface.push.impulse(parting - p.surface.response * p.impulse.x, p.surface.response);
+        impulse = is_compliant ? pushed : impulse;
+      }
+    }
     const T change = impulse - p.impulse.x;
     p.impulse.x = impulse;
     add_normal(sum, p, change);
@@ -368,6 +462,7 @@ class ContactKernel {
   [[no_unique_address]] std::conditional_t<spread, Responses, Nowhere> responses_;
   V coupling_[spread ? 3 : 1];  // the change in the sliding velocities per unit of each pressing impulse
   std::conditional_t<substeps, Soft, Rigid> mode_;
+  [[no_unique_address]] std::conditional_t<surfaced, SurfaceRows, Plain> surface_;
   Point points_[count];
 };
 

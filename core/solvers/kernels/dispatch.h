@@ -37,9 +37,12 @@ double run_batches(Pass pass, const LaneBatch* begin, const LaneBatch* end, cons
 // Calls visit with a null pointer to the kernel class of a batch's form.
 template <class T, bool substeps, class Visit>
 PHYSIM_INLINE auto with_kernel(int form, const Visit& visit) {
-  if (form == joint_form_count) return visit(static_cast<ContactKernel<T, 1, substeps>*>(nullptr));
-  if (form == joint_form_count + 1) return visit(static_cast<ContactKernel<T, 2, substeps>*>(nullptr));
-  if (form == joint_form_count + 2) return visit(static_cast<ContactKernel<T, 4, substeps>*>(nullptr));
+  if (form == plain_contact_form) return visit(static_cast<ContactKernel<T, 1, substeps>*>(nullptr));
+  if (form == plain_contact_form + 1) return visit(static_cast<ContactKernel<T, 2, substeps>*>(nullptr));
+  if (form == plain_contact_form + 2) return visit(static_cast<ContactKernel<T, 4, substeps>*>(nullptr));
+  if (form == surface_contact_form) return visit(static_cast<ContactKernel<T, 1, substeps, true>*>(nullptr));
+  if (form == surface_contact_form + 1) return visit(static_cast<ContactKernel<T, 2, substeps, true>*>(nullptr));
+  if (form == surface_contact_form + 2) return visit(static_cast<ContactKernel<T, 4, substeps, true>*>(nullptr));
   if (form == stated_form_count) return visit(static_cast<JointKernel<T, ModalForm<false>, substeps>*>(nullptr));
   if (form == stated_form_count + 1) return visit(static_cast<JointKernel<T, ModalForm<true>, substeps>*>(nullptr));
   return with_joint_form(form, [&]<class Form>(Form) PHYSIM_LAMBDA {

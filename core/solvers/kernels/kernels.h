@@ -23,10 +23,12 @@ struct LaneBatch {
   std::size_t offset = 0;   // of its working data, in bytes
   std::uint32_t first = 0;  // index into the sorted links
   std::uint8_t count = 0;
-  std::uint8_t form = 0;  // a joint's form, or joint_form_count plus 0, 1 or 2 for 1, 2 or up to 4 contact points
+  std::uint8_t form = 0;  // a joint's form, or a contact's
 };
 
-constexpr int batch_form_count = joint_form_count + 3;
+// Contacts' forms are one of these, plus 0, 1 or 2 for 1, 2 or up to 4 points.
+constexpr int plain_contact_form = joint_form_count, surface_contact_form = plain_contact_form + 3;
+constexpr int batch_form_count = surface_contact_form + 3;
 
 struct SubstepData;
 

@@ -108,6 +108,16 @@ struct LaneEnds {
   }
 };
 
+// A response this small beside the others of its block is a direction that cannot move.
+constexpr double immovable_share = 1e-14;
+
+// Of a symmetric matrix of two rows.
+template <class T>
+PHYSIM_INLINE T larger_eigenvalue(T first, T second, T across) {
+  const T half_difference = 0.5 * (first - second);
+  return 0.5 * (first + second) + lane_sqrt(half_difference * half_difference + across * across);
+}
+
 // 1 / x, or 0 where x is not above the floor: along such a row the bodies cannot move.
 template <class T>
 PHYSIM_INLINE T inverse_above(T x, T floor) {

@@ -130,8 +130,45 @@ void IslandRows::add_coupling(const CouplingLink& link) {
   add_interval(-infinity, infinity);
 }
 
+// Of the last row, a point's normal one. With the compliance 1 / damping, its impulse is given - damping u.
+void IslandRows::make_compliant(const PointPush& push) {
+  constexpr double unfelt = 1e-14;  // of the response: such damping changes the impulse by round-off
+  ScaledRow& row = rows.back();
+  ImpulseSet& set = sets.back() = {.first = sets.back().first, .size = 1, .upper = infinity, .is_compliant = true};
+  if (push.damping * row.response > unfelt) {
+    row.compliance = 1 / push.damping;
+    row.velocity -= push.given / push.damping;
+  } else {
+    set.lower = set.upper = std::max(push.given - push.damping * row.velocity, 0.0);
+    if (row.response == 0) row.impulse = set.upper;  // no sweep visits it, and it moves nothing
+  }
+}
+
+// After the rows of the contact's points.
+void IslandRows::add_couple(const ContactLink& link) {
+  ContactBlock& block = *link.block;
+  Surface& surface = *block.surface;
+  const int last_normal = static_cast<int>(rows.size()) - rows_per_point;
+  const auto add_set = [&](double friction, int first_axis, int axes) {
+    if (friction == 0 && surface.couple[first_axis] == 0 && surface.couple[first_axis + axes - 1] == 0) return;
+    const int first = static_cast<int>(rows.size());
+    sets.push_back({.first = first,
+                    .size = axes,
+                    .friction = friction,
+                    .bearers = static_cast<std::uint8_t>(block.count),
+                    .bearer_distance = static_cast<std::uint8_t>(first - last_normal)});
+    for (int k = first_axis; k < first_axis + axes; ++k) {
+      const Vec3 axis = block.to_world(Mat3::identity()[k]);
+      add_row(link, {{}, axis, axis}, surface.couple_bias[k], &surface.couple[k], 0, block.size);
+    }
+  };
+  add_set(surface.rolling, 1, 2);
+  add_set(surface.spinning, 0, 1);
+}
+
 void IslandRows::add_contact(const ContactLink& link) {
   ContactBlock& block = *link.block;
+  const bool has_couple = link.has_surface && block.surface->resists_turning();
   const std::size_t first = rows.size();
   for (int i = 0; i < block.count; ++i) {
     BlockPoint& point = block.points[i];
@@ -142,11 +179,13 @@ void IslandRows::add_contact(const ContactLink& link) {
     rows.back().bias = &point.bias.x;
     sets.push_back({static_cast<int>(rows.size()) - 1, 1, 0, block.idle[i] ? 0 : infinity, std::nullopt, true,
                     block.idle[i] ? infinity : point.bias.x, block.idle[i] ? infinity : point.gap, block.size});
-    if (block.friction == 0 && point.impulse.y == 0 && point.impulse.z == 0) continue;
+    if (block.is_compliant() && !block.idle[i]) make_compliant(block.surface->pushes[i]);
+    if (block.friction == 0 && point.impulse.y == 0 && point.impulse.z == 0 && !has_couple) continue;
     sets.push_back({static_cast<int>(rows.size()), 2, 0, 0, block.friction});
     add_row(link, along(block.tangent), point.bias.y, &point.impulse.y);
     add_row(link, along(cross(block.normal, block.tangent)), point.bias.z, &point.impulse.z);
   }
+  if (has_couple) add_couple(link);
   silence_immovable_rows(link, first);
 }
 

@@ -28,14 +28,25 @@ struct ScaledRow {
   }
 };
 
+constexpr int rows_per_point = 3;  // of a contact with friction
+
 // The set in which the impulses of one, two or three neighbouring rows must lie.
 struct ImpulseSet {
   int first, size;
   double lower, upper;               // an interval for one row; for more, a disc or ball of radius `upper`
-  std::optional<double> friction;    // if any, that radius is this times the impulse of the row before `first`
+  std::optional<double> friction;    // if any, that radius is this times the load of its bearers
   bool is_contact = false;           // a contact's normal row,
   double gap_speed = 0;              // the speed that would close its gap,
   double gap = 0, contact_size = 0;  // and in m that gap and its size
+  bool is_compliant = false;         // the normal row of a compliant point, which is no constraint
+  // Friction's bearers are the normal rows of this many neighbouring points, the last of them this far before `first`.
+  std::uint8_t bearers = 1, bearer_distance = 1;
+
+  int first_bearer() const { return first - bearer_distance - rows_per_point * (bearers - 1); }
+  void set_radius(double radius) {
+    upper = radius;
+    lower = -radius;
+  }
 };
 
 class IslandRows {
@@ -50,6 +61,12 @@ class IslandRows {
     for (int i = set.first; i < set.first + set.size; ++i) response = std::max(response, rows[i].response);
     return response;
   }
+  double load_of(const ImpulseSet& set) const {
+    const int last = set.first - set.bearer_distance;
+    double load = rows[last].impulse;
+    for (int k = 1; k < set.bearers; ++k) load += rows[last - rows_per_point * k].impulse;
+    return load;
+  }
   // What one Gauss-Seidel update would add to a set's impulses, whose rows have these velocities and this response.
   Vec3 relaxation(const ImpulseSet& set, const Vec3& velocities, double response) const {
     const ScaledRow* row = &rows[set.first];
@@ -58,8 +75,8 @@ class IslandRows {
       now[k] = row[k].impulse;
       wanted[k] = (response * now[k] - velocities[k]) / (response + row[k].compliance);
     }
-    if (set.size == 1) return {std::clamp(wanted.x, set.lower, set.upper) - now.x, 0, 0};
-    const double radius = set.friction ? *set.friction * row[-1].impulse : set.upper, size = length(wanted);
+    if (set.size == 1 && !set.friction) return {std::clamp(wanted.x, set.lower, set.upper) - now.x, 0, 0};
+    const double radius = set.friction ? *set.friction * load_of(set) : set.upper, size = length(wanted);
     return (size > radius ? radius / size : 1) * wanted - now;
   }
 
@@ -83,6 +100,8 @@ class IslandRows {
   void add_drive(const JointLink& link);
   void add_coupling(const CouplingLink& link);
   void add_contact(const ContactLink& link);
+  void make_compliant(const PointPush& push);
+  void add_couple(const ContactLink& link);
   template <class Block>
   void silence_immovable_rows(const Link<Block>& link, std::size_t first);
 

@@ -125,15 +125,19 @@ class Newton : ReconciledIsland {
     set_penalties(guessing_ratio);
     true_sets_ = problem_.sets;
     for (std::size_t i = 0; afresh && i < work_.size(); ++i) work_[i].multiplier = 0;
-    bool holds = false;
+    int last_held = -1;  // the row
     for (ImpulseSet& set : problem_.sets) {
       const ScaledRow* row = &rows()[set.first];
       if (set.is_contact) {
-        holds = row->impulse > 0 || (row->velocity <= scale && set.gap_speed <= nearly_touching * scale);
-        if (holds) set.lower = -infinity;
+        if (!(row->impulse > 0 || (row->velocity <= scale && set.gap_speed <= nearly_touching * scale))) continue;
+        last_held = set.first;
+        set.lower = -infinity;
+      } else if (set.is_compliant) {
+        if (row->impulse > 0 || set.lower > 0) last_held = set.first;
       } else if (set.friction) {
-        const bool sticks = holds && std::max(std::abs(row[0].velocity), std::abs(row[1].velocity)) <= scale;
-        set.upper = sticks ? infinity : *set.friction * row[-1].impulse;
+        const double slip = std::max(std::abs(row[0].velocity), std::abs(row[set.size - 1].velocity)) * row->unit;
+        const bool sticks = last_held >= set.first_bearer() && slip <= scale;
+        set.set_radius(sticks ? infinity : *set.friction * problem_.load_of(set));
       }
     }
     try_step<false>(0);
@@ -144,10 +148,11 @@ class Newton : ReconciledIsland {
     double pull = 0, push = 0, clinging = 0;
     for (const ImpulseSet& set : problem_.sets) {
       const double impulse = rows()[set.first].impulse;
-      if (set.is_contact) (impulse < 0 ? pull : push) += std::abs(impulse);
+      if (set.is_contact || set.is_compliant) (impulse < 0 ? pull : push) += std::abs(impulse);
       if (!set.friction) continue;
       const ScaledRow* row = &rows()[set.first];
-      clinging += std::max(length({0, impulse, row[1].impulse}) - *set.friction * std::max(row[-1].impulse, 0.0), 0.0);
+      const double size = length({0, impulse, set.size > 1 ? row[1].impulse : 0});
+      clinging += std::max(size - *set.friction * std::max(problem_.load_of(set), 0.0), 0.0) / row->unit;
     }
     if (pull <= tolerated_pull * push && clinging <= tolerated_clinging * push) return true;
     for (std::size_t i = 0; i < work_.size(); ++i) {
@@ -189,7 +194,7 @@ class Newton : ReconciledIsland {
     for (std::size_t i = 0; i < lags_.size(); ++i) {
       const ImpulseSet& set = problem_.sets[i];
       if (!set.friction) continue;
-      const double lag = *set.friction * std::max(rows()[set.first - 1].impulse, 0.0) - set.upper;
+      const double lag = *set.friction * std::max(problem_.load_of(set), 0.0) - set.upper;
       const double weight = slides(set) ? rows()[set.first].response : 0;
       along += weight * lags_[i] * (lag - lags_[i]);
       squared += weight * (lag - lags_[i]) * (lag - lags_[i]);
@@ -200,7 +205,7 @@ class Newton : ReconciledIsland {
     relaxation_ = estimate > 0 ? std::clamp(estimate, least, most) : std::min(2 * relaxation_, most);
     for (std::size_t i = 0; i < lags_.size(); ++i) {
       ImpulseSet& set = problem_.sets[i];
-      if (set.friction) set.upper = std::max(0.0, set.upper + (slides(set) ? relaxation_ : 1) * lags_[i]);
+      if (set.friction) set.set_radius(std::max(0.0, set.upper + (slides(set) ? relaxation_ : 1) * lags_[i]));
     }
   }
 

@@ -67,6 +67,8 @@ class BodyReader {
     if (body.has("angular_velocity")) {
       read_velocity(body["angular_velocity"], spec.type, spec.angular_velocity, spec.angular_velocity_over_time);
     }
+    if (body.has("surface_velocity"))
+      spec.surface_velocity = std::make_shared<const TimeVector>(body["surface_velocity"].vector_over_time());
     read_collision(body, spec);
     if (body.has("lock")) {
       const Value lock = body["lock"];
@@ -122,6 +124,8 @@ TypeRef body_type() {
           {"velocity", vector3_over_time(), "[0, 0, 0]", "Of the origin (m/s). Only a kinematic body's may use `t`"},
           {"angular_velocity", vector3_over_time(), "[0, 0, 0]",
            "In world axes (rad/s). Only a kinematic body's may use `t`"},
+          {"surface_velocity", vector3_over_time(), "(none)",
+           "Makes a static or kinematic body a belt: its surface moves at this velocity, in its own frame (m/s)"},
           {"material", material_use_type(), "{}", "A name from `materials`, or a material of its own"},
           {"collide", flag(), "true", "Whether its shape takes part in contacts"},
           {"ghost", flag(), "false", "Its contacts are recorded, and have no force"},

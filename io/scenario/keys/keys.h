@@ -43,7 +43,7 @@ class MaterialTable {
 
   Scene& scene_;
   Names names_;
-  std::map<std::array<double, 3>, int> unnamed_;
+  std::map<std::array<double, 8>, int> unnamed_;
 };
 
 // shapes.cpp
