@@ -79,9 +79,29 @@ PointPush CompliantLaw::push_over_step(double depth, double free_parting, double
   const double touched = std::max(depth, 0.0), deepest = depth - h * free_parting;
   const double slope = deepest > touched ? std::max(now.slope, at(deepest).slope) : now.slope;
   const double unresolved = implicit_share(slope * mobility * h * h);
+  const double damping = h * (unresolved * slope * h + now.force * now.dissipation);
   return {.given = h * (now.force + slope * (depth - touched)),
-          .damping = h * (unresolved * slope * h + now.force * now.dissipation),
-          .elastic = h * now.force};
+          .damping = damping,
+          .elastic = (1 - unresolved) * h * now.force,
+          .start = h * now.force,
+          .storage = unresolved > 0 ? unresolved / (2 * damping) : 0};
+}
+
+// m v dv / (1 + c v) = -F dd, so c v - log(1 + c v) is the same on the way in and on the way out, whatever F is. With
+// x = c v on the way in and y = -log(1 - e x), that reads y + exp(-y) - 1 = x - log(1 + x), which is convex in y.
+double CompliantLaw::restitution(double depth, double speed) const {
+  constexpr double series_limit = 1e-3;  // below it the two sides lose more digits than the series does
+  constexpr int most_steps = 50;         // about five reach round-off
+  const double x = at(depth).dissipation * speed;
+  if (x < series_limit) return 1 / (1 + 2 * x / 3);
+  const double invariant = x - math::log(1 + x);
+  double y = x;
+  for (int step = 0; step < most_steps; ++step) {
+    const double left = math::exp(-y), next = y - (y + left - 1 - invariant) / (1 - left);
+    if (!(next < y)) break;
+    y = next;
+  }
+  return (1 - math::exp(-y)) / x;
 }
 
 }  // namespace physim

@@ -23,7 +23,12 @@ struct Indentation {
 struct PointPush {
   double given = 0;    // N s
   double damping = 0;  // kg
-  double elastic = 0;  // N s: the impulse of the force whose work is stored
+  // The energy that it stores has two parts: the work of an explicit impulse, and for the share that is implicit the
+  // change in F^2 / (2 slope), as its impulse goes from `start` to the one that is solved for.
+  double elastic = 0, start = 0;  // N s
+  double storage = 0;             // 1/kg
+
+  PHYSIM_INLINE double stored_implicitly(double impulse) const { return storage * (impulse * impulse - start * start); }
 };
 
 // One layer, or two in series.
@@ -45,6 +50,10 @@ class CompliantLaw {
   // For a step of semi-implicit Euler, in which the point would part at `free_parting` if it bore no force. `mobility`
   // is the velocity that it gains from a unit impulse on every point of its contact.
   PointPush push_over_step(double depth, double free_parting, double mobility, double h) const;
+
+  // The speed after an impact over the speed before, where no other force matters while it lasts. Two layers
+  // share their dissipation as they do at `depth`.
+  double restitution(double depth, double speed) const;
 
  private:
   struct Depths {

@@ -28,6 +28,8 @@ struct Surface {
   // If the law is not rigid, each point's normal impulse is its push, in place of the one that keeps u.x >= 0.
   CompliantLaw law;
   PointPush pushes[4];
+  double stored_total = 0;  // J: what substeps have stored implicitly
+  bool is_struck = false;   // by an impact that is over within the step, for which the contact counts as rigid
 
   Vec3 belt, belt_rate;  // m/s and m/s^2, in world axes: of b's surface over its body, less that of a's
 
@@ -59,7 +61,7 @@ struct ContactBlock {
     surface->pushes[point] = push;
   }
 
-  PHYSIM_INLINE bool is_compliant() const { return surface && !surface->law.is_rigid(); }
+  PHYSIM_INLINE bool is_compliant() const { return surface && !surface->law.is_rigid() && !surface->is_struck; }
   // What a belt adds to the slip of every point, in the contact's frame.
   PHYSIM_INLINE Vec3 belt_slip() const { return surface ? along_surface(surface->belt) : Vec3{}; }
   double load() const {

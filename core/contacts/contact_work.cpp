@@ -35,18 +35,21 @@ void add_work_of_surface(const ContactLink& link, Vec3 BlockPoint::*impulse, con
   const ContactBlock& block = *link.block;
   const Surface& surface = *block.surface;
   const RelativeTwist relative(block, a, b);
-  const Vec3 &couple = impulse == &BlockPoint::total ? surface.couple_total : surface.couple, belt = block.belt_slip();
-  double on_belt = 0, elastic = 0;
+  const bool of_totals = impulse == &BlockPoint::total;
+  const Vec3 &couple = of_totals ? surface.couple_total : surface.couple, belt = block.belt_slip();
+  double on_belt = 0, stored = of_totals ? surface.stored_total : 0;
   for (int i = 0; i < block.count; ++i) {
-    on_belt += dot(block.points[i].*impulse, belt);
-    elastic += surface.pushes[i].elastic * relative.at(block.points[i]).x;
+    const BlockPoint& point = block.points[i];
+    on_belt += dot(point.*impulse, belt);
+    stored -= surface.pushes[i].elastic * relative.at(point).x;
+    if (!of_totals) stored += surface.pushes[i].stored_implicitly(point.impulse.x);
   }
   work.friction += dot(couple, relative.angular) + on_belt;
   if (link.moves_a != link.moves_b)
     work.kinematic += dot(block.to_world(couple), link.moves_b ? a.angular : -b.angular) - on_belt;
   if (!block.is_compliant()) return;
   work.pushing = std::exchange(work.normal, 0);
-  work.dissipated = work.pushing - elastic;
+  work.dissipated = work.pushing + stored;
 }
 
 }  // namespace

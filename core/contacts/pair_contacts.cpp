@@ -197,6 +197,7 @@ class PairUpdate : PairView {
   void prepare_for_step() {
     for (int i = 0; i < pair_.count; ++i) {
       Contact& contact = pair_[i];
+      if (contact.surface && std::exchange(contact.surface->is_struck, false)) contact.material.restitution = 0;
       choose_friction(contact);
       if (colliders.substeps > 1 && contact.has_ellipsoid() && !contact.predicted && contact.has_pushed())
         move_to_middle_of_step(contact);

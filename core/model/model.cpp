@@ -88,9 +88,9 @@ class ModelBuilder {
     std::stable_sort(
         colliders.material_pairs.begin(), colliders.material_pairs.end(),
         [](const MaterialPair& x, const MaterialPair& y) { return std::pair(x.a, x.b) < std::pair(y.a, y.b); });
-    model_.has_restitution = colliders.has_restitution();
     check_surfaces(scene_.materials, scene_.material_pairs, warnings_);
     find_surface_kinds(colliders);
+    model_.has_restitution = colliders.has_restitution() || colliders.has_compliance;  // see mark_brief_impacts
   }
 
   // A manifold that is followed errs by about the square of this share, which must stay below the method's own error.

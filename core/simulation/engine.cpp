@@ -5,6 +5,7 @@
 #include <array>
 #include <cassert>
 
+#include "core/dynamics/brief_impacts.h"
 #include "core/dynamics/impulses.h"
 #include "core/dynamics/servo_braking.h"
 #include "core/dynamics/surfaces.h"
@@ -309,6 +310,7 @@ void Simulation::Engine::check_goals(double time) const {
 void Simulation::Engine::prepare(double dt) {
   sleep_.wake_disturbed(dt);
   constraints_.list(world);
+  mark_brief_impacts(world, constraints_);
   update_servo_braking(world, constraints_);
   world.clock.lap(Phase::listing);
 }

@@ -17,9 +17,15 @@ constexpr int newton_steps_per_sweep = 3;  // of those that are allowed
 constexpr std::size_t small_heap = 40, sparse_constraints_per_body = 2;
 constexpr std::size_t small_heap_products = 3000, products_per_body = 30;  // of blocks, in one factorisation
 
+// A couple has as many rows as the point that bears it, and so counts as one more constraint.
 bool is_cheap_to_factorise(const Island& island) {
-  return island.bodies.size() <= small_heap ||
-         island.joints.size() + island.contacts.size() <= sparse_constraints_per_body * island.bodies.size();
+  if (island.bodies.size() <= small_heap) return true;
+  const std::size_t most = sparse_constraints_per_body * island.bodies.size(),
+                    constraints = island.joints.size() + island.contacts.size();
+  const auto has_couple = [](const ContactLink& link) {
+    return link.has_surface && link.block->surface->resists_turning();
+  };
+  return constraints <= most && constraints + std::ranges::count_if(island.contacts, has_couple) <= most;
 }
 
 double residual_of(const Island& island) {

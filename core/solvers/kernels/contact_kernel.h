@@ -144,6 +144,7 @@ class ContactKernel {
   struct SoftSurface {
     const ContactBlock* compliant[lane_count<T>];  // null where the contact is rigid
     V belt, couple_total;                          // the former in the order of `sliding`
+    T stored_total;
   };
   struct SurfaceRows {
     CoupleRows<T> couple;
@@ -230,6 +231,7 @@ class ContactKernel {
       const V belt = blocks.vector(PHYSIM_FIELD(surface->belt));
       surface_.mode.belt = {dot(tangent_, belt), dot(cross(normal_, tangent_), belt), T{}};
       surface_.mode.couple_total = surface_.couple.bias = {};
+      surface_.mode.stored_total = T{};
       for (int i = 0; i < lane_count<T>; ++i)
         surface_.mode.compliant[i] = blocks.blocks[i]->is_compliant() ? blocks.blocks[i] : nullptr;
     }
@@ -264,13 +266,17 @@ class ContactKernel {
 
   PHYSIM_INLINE void add_to_surface_totals() {
     surface_.mode.couple_total += surface_.couple.impulse;
-    for (Point& p : points_) p.surface.elastic_total += p.surface.push.elastic;
+    for (Point& p : points_) {
+      p.surface.elastic_total += p.surface.push.elastic;
+      surface_.mode.stored_total += p.surface.push.stored_implicitly(p.impulse.x);
+    }
   }
 
   PHYSIM_INLINE void store_surface(Surface& surface, int i) const {
     surface.couple = lane(surface_.couple.impulse, i);
     if constexpr (substeps) {
       surface.couple_total = lane(surface_.mode.couple_total, i);
+      surface.stored_total = lane(surface_.mode.stored_total, i);
       for (int k = 0; k < count; ++k) surface.pushes[k].elastic = lane(points_[k].surface.elastic_total, i);
     }
   }

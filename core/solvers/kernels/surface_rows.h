@@ -58,7 +58,7 @@ class CoupleRows {
 // The normal row of a point that may be compliant: see PointPush.
 template <class T>
 struct PushRow {
-  T given, damping, elastic;
+  T given, damping, elastic, start, storage;
 
   // Lane i gets push(i).
   template <class Push>
@@ -68,7 +68,11 @@ struct PushRow {
     given = from_lanes<T>([&](int i) PHYSIM_LAMBDA { return pushes[i].given; });
     damping = from_lanes<T>([&](int i) PHYSIM_LAMBDA { return pushes[i].damping; });
     elastic = from_lanes<T>([&](int i) PHYSIM_LAMBDA { return pushes[i].elastic; });
+    start = from_lanes<T>([&](int i) PHYSIM_LAMBDA { return pushes[i].start; });
+    storage = from_lanes<T>([&](int i) PHYSIM_LAMBDA { return pushes[i].storage; });
   }
+
+  PHYSIM_INLINE T stored_implicitly(T solved) const { return storage * (solved * solved - start * start); }
 
   // For a point that would part at `free_parting` without an impulse of its own, and has this response to one.
   PHYSIM_INLINE T impulse(T free_parting, T response) const {
