@@ -28,7 +28,7 @@ struct Surface {
   // If the law is not rigid, each point's normal impulse is its push, in place of the one that keeps u.x >= 0.
   CompliantLaw law;
   PointPush pushes[4];
-  double stored_total = 0;  // J: what substeps have stored implicitly
+  double stored_total = 0;  // J: what substeps have stored
   bool is_struck = false;   // by an impact that is over within the step, for which the contact counts as rigid
 
   Vec3 belt, belt_rate;  // m/s and m/s^2, in world axes: of b's surface over its body, less that of a's

@@ -41,8 +41,8 @@ void add_work_of_surface(const ContactLink& link, Vec3 BlockPoint::*impulse, con
   for (int i = 0; i < block.count; ++i) {
     const BlockPoint& point = block.points[i];
     on_belt += dot(point.*impulse, belt);
-    stored -= surface.pushes[i].elastic * relative.at(point).x;
-    if (!of_totals) stored += surface.pushes[i].stored_implicitly(point.impulse.x);
+    const PointPush& push = surface.pushes[i];
+    if (!of_totals) stored += push.stored_implicitly(point.impulse.x) - push.elastic * relative.at(point).x;
   }
   work.friction += dot(couple, relative.angular) + on_belt;
   if (link.moves_a != link.moves_b)

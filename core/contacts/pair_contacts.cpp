@@ -197,11 +197,21 @@ class PairUpdate : PairView {
   void prepare_for_step() {
     for (int i = 0; i < pair_.count; ++i) {
       Contact& contact = pair_[i];
-      if (contact.surface && std::exchange(contact.surface->is_struck, false)) contact.material.restitution = 0;
+      if (contact.surface && contact.surface->is_struck) end_brief_impact(contact);
       choose_friction(contact);
       if (colliders.substeps > 1 && contact.has_ellipsoid() && !contact.predicted && contact.has_pushed())
         move_to_middle_of_step(contact);
     }
+  }
+
+  // An overlap that the rigid contact has left is an error, which the law would turn into energy. So the contact stays
+  // rigid until its load bears its depth out.
+  void end_brief_impact(Contact& contact) const {
+    constexpr double ringing_factor = 2;  // a load that comes on suddenly presses in twice as hard as it rests
+    double force = 0;
+    for (int i = 0; i < contact.count; ++i) force += contact.surface->law.at(-contact.points[i].gap).force;
+    contact.surface->is_struck = force * colliders.dt / colliders.substeps > ringing_factor * contact.load();
+    contact.material.restitution = 0;
   }
 
   // Substeps share one block. At the step's start its point would lag behind a rocking ellipsoid's, and so feed the

@@ -24,6 +24,7 @@ void WarmStarts::keep(const PairContacts& pair, bool from_a, bool has_load) {
     heritage.friction = contact.friction;
     heritage.normal = contact.normal;
     heritage.tangent = contact.tangent;
+    heritage.is_struck = contact.surface && contact.surface->is_struck;
     heritage.couple = contact.surface ? contact.surface->couple : Vec3{};
     for (int k = 0; k < contact.count; ++k) {
       heritage.places[k] = place_of(contact, k);
@@ -100,7 +101,10 @@ void WarmStarts::start(Contact& contact, const Vec3& normal, const Kinematics& a
   if (heritage == nullptr) return;
   if (!(has_load_ && contact.partial && give_round_center(*heritage, contact))) give_to_nearest(*heritage, contact);
   contact.friction = heritage->friction;
-  if (contact.surface && contact.surface->resists_turning()) contact.surface->couple = heritage->couple;
+  if (contact.surface) {
+    if (contact.surface->resists_turning()) contact.surface->couple = heritage->couple;
+    contact.surface->is_struck = heritage->is_struck && contact.is_compliant();
+  }
   heritage->count = 0;
 }
 

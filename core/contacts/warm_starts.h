@@ -18,6 +18,7 @@ class WarmStarts {
  private:
   struct Heritage {
     int part_a, part_b, count;
+    bool is_struck;
     double friction;
     Vec3 normal, tangent, couple;
     Vec3 places[max_manifold_points], impulses[max_manifold_points];

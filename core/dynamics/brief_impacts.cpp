@@ -27,47 +27,68 @@ double mass_behind_impacts(const Island& island, const Model& model) {
 
 struct Arrival {
   int points = 0;
-  double speed = 0;  // m/s: of the fastest, now
-  double reach = 0;  // m/s: what that may come to within the step
+  double speed = 0;   // m/s: of the fastest, now
+  double gained = 0;  // m/s: what the applied forces may add to that within the step
 };
 
 // Of the points that are apart or just touch, and may close within the step.
-Arrival arrival_of(const Contact& contact, const ContactLink& link, const World& world) {
+Arrival arrival_of(const ContactLink& link, const World& world) {
+  const Contact& contact = contact_of(link);
   const std::vector<Kinematics>& bodies = world.poses.kinematics;
   const RelativeTwist relative(contact, twist_of(bodies[link.a]), twist_of(bodies[link.b]));
-  const double dt = world.model.dt, touching = round_off_at(bodies[link.b].center + contact.arm_b) +
-                                               round_off_at(contact.arm_a) + round_off_at(contact.arm_b);
-  const double gained = dt * (length(world.forces.acceleration(world.loads, link.a)) +
-                              length(world.forces.acceleration(world.loads, link.b)));
-  Arrival arrival;
+  const double dt = world.model.dt;
+  const double touching =
+      round_off_at(bodies[link.b].center) + round_off_at(contact.arm_a) + round_off_at(contact.arm_b);
+  const auto pull = [&](int body) { return length(world.forces.acceleration(world.loads, body)); };
+  Arrival arrival{.gained = dt * (pull(link.a) + pull(link.b))};
   for (int i = 0; i < contact.count; ++i) {
     const BlockPoint& point = contact.points[i];
-    const double speed = -relative.at(point).x, reach = speed + gained;
-    if (point.impulse.x > 0 || point.gap < -touching || !(reach > 0) || point.gap > reach * dt) continue;
-    arrival = {arrival.points + 1, std::max(arrival.speed, speed), std::max(arrival.reach, reach)};
+    const double speed = -relative.at(point).x, reach = speed + arrival.gained;
+    const bool is_in = point.gap < -touching && contact.is_compliant();
+    if (point.impulse.x > 0 || is_in || !(reach > 0) || point.gap > reach * dt) continue;
+    ++arrival.points;
+    arrival.speed = std::max(arrival.speed, speed);
   }
   return arrival;
 }
 
+// m/s: an impact anywhere in an island may reach any of its contacts within the same step.
+double fastest_impact(const Island& island, const World& world) {
+  double fastest = 0;
+  for (const ContactLink& link : island.contacts) {
+    const Arrival arrival = arrival_of(link, world);
+    if (arrival.speed > arrival.gained) fastest = std::max(fastest, arrival.speed);
+  }
+  return fastest;
+}
+
+// An impact is brief if the travel of one step or substep would store more energy than it brings. For a linear law,
+// that is more than a radian of its ringing. A contact that holds more than that already is a loaded spring.
+bool is_brief(const Contact& contact, int points, double mass, double speed, double h) {
+  const CompliantLaw& law = contact.surface->law;
+  const double brought = mass * speed * speed / 2;
+  return points * law.at(speed * h).energy > brought && law.at(-contact.least_gap()).energy < brought;
+}
+
 }  // namespace
 
-// The impact is brief if the travel of one step or substep would store more energy than there is. For a linear law,
-// that is more than a radian of its ringing.
 void mark_brief_impacts(const World& world, Constraints& constraints) {
   const Model& model = world.model;
   if (!model.colliders.has_compliance || constraints.set.contacts.empty()) return;
   const double h = model.dt / model.method.substeps();
   const Islands& islands = constraints.tools.islands_of(constraints.set);
   for (std::size_t index = 0; index < islands.count(); ++index) {
-    const double mass = mass_behind_impacts(islands[index], model);
-    for (const ContactLink& link : islands[index].contacts) {
+    const Island island = islands[index];
+    const double mass = mass_behind_impacts(island, model), passed_on = fastest_impact(island, world);
+    for (const ContactLink& link : island.contacts) {
       Contact& contact = contact_of(link);
-      if (!contact.is_compliant()) continue;
-      const auto [points, speed, reach] = arrival_of(contact, link, world);
-      const CompliantLaw& law = contact.surface->law;
-      if (points == 0 || !(points * law.at(reach * h).energy > mass * reach * reach / 2)) continue;
-      contact.surface->is_struck = true;
-      contact.material.restitution = law.restitution(reach * h, speed);
+      if (!link.has_surface || contact.surface->law.is_rigid()) continue;
+      const Arrival own = arrival_of(link, world);
+      const double speed = std::max(own.points > 0 ? own.speed + own.gained : 0, passed_on);
+      if (speed == 0) continue;
+      Surface& surface = *contact.surface;
+      surface.is_struck = surface.is_struck || is_brief(contact, std::max(own.points, 1), mass, speed, h);
+      if (surface.is_struck) contact.material.restitution = surface.law.restitution(speed * h, own.speed);
     }
   }
 }

@@ -141,6 +141,7 @@ void contact_fields(Table& table, Of& contact) {
 template <class Table, class Of>
 void surface_fields(Table& table, Of& surface) {
   table.later_field("couple", surface.couple);
+  table.later_field("is_struck", surface.is_struck);
 }
 
 template <class Table, class Of>

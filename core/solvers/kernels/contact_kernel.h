@@ -33,6 +33,7 @@ class ContactKernel {
       mode_.least_bias = -data.substep->push_rate * blocks.number(PHYSIM_FIELD(size));
       split_overlap(from_lanes<T>([&](int i) PHYSIM_LAMBDA { return softness(i).stiffness; }), *data.substep);
       find_slip_rate(data);
+      if constexpr (surfaced) start_surface_totals(data);
     }
   }
 
@@ -81,7 +82,7 @@ class ContactKernel {
       if (data.substep->last_sweep) {
         PHYSIM_UNROLL
         for (Point& p : points_) p.mode.total += p.impulse;
-        if constexpr (surfaced) add_to_surface_totals();
+        if constexpr (surfaced) add_to_surface_totals(velocity.pressing);
       }
     }
     return residual;
@@ -122,8 +123,8 @@ class ContactKernel {
   struct Plain {};  // a type of its own, as two empty members of one type would take room
   struct SurfacePoint {
     PushRow<T> push;
-    T compliant;  // 1 or 0
-    T response, elastic_total;
+    T compliant;          // 1 or 0
+    T response, parting;  // the latter when the last substep ended
   };
   struct Point {
     [[no_unique_address]] std::conditional_t<surfaced, SurfacePoint, Plain> surface;
@@ -230,8 +231,7 @@ class ContactKernel {
     if constexpr (substeps) {
       const V belt = blocks.vector(PHYSIM_FIELD(surface->belt));
       surface_.mode.belt = {dot(tangent_, belt), dot(cross(normal_, tangent_), belt), T{}};
-      surface_.mode.couple_total = surface_.couple.bias = {};
-      surface_.mode.stored_total = T{};
+      surface_.couple.bias = {};
       for (int i = 0; i < lane_count<T>; ++i)
         surface_.mode.compliant[i] = blocks.blocks[i]->is_compliant() ? blocks.blocks[i] : nullptr;
     }
@@ -244,7 +244,6 @@ class ContactKernel {
       return block.is_compliant() && i < block.count && (substeps || !block.idle[i]) ? 1.0 : 0.0;
     });
     point.push.set([&](int k) PHYSIM_LAMBDA { return substeps ? PointPush{} : blocks.blocks[k]->surface->pushes[i]; });
-    point.elastic_total = T{};
   }
 
   // Each substep takes the law at the depth that has been reached.
@@ -264,11 +263,22 @@ class ContactKernel {
     }
   }
 
-  PHYSIM_INLINE void add_to_surface_totals() {
+  PHYSIM_INLINE void start_surface_totals(const KernelData& data) {
+    const V pressing = relative(ends_.a.gather(data.velocities), ends_.b.gather(data.velocities)).pressing;
+    for (Point& p : points_) p.surface.parting = normal_part(pressing, p);
+    surface_.mode.couple_total = {};
+    surface_.mode.stored_total = T{};
+  }
+
+  // An impact may last only a few substeps, so each stores the work at its own mean velocity.
+  PHYSIM_INLINE void add_to_surface_totals(const V& pressing) {
     surface_.mode.couple_total += surface_.couple.impulse;
     for (Point& p : points_) {
-      p.surface.elastic_total += p.surface.push.elastic;
-      surface_.mode.stored_total += p.surface.push.stored_implicitly(p.impulse.x);
+      const PushRow<T>& push = p.surface.push;
+      const T parting = normal_part(pressing, p);
+      surface_.mode.stored_total +=
+          push.stored_implicitly(p.impulse.x) - 0.5 * push.elastic * (p.surface.parting + parting);
+      p.surface.parting = parting;
     }
   }
 
@@ -277,7 +287,6 @@ class ContactKernel {
     if constexpr (substeps) {
       surface.couple_total = lane(surface_.mode.couple_total, i);
       surface.stored_total = lane(surface_.mode.stored_total, i);
-      for (int k = 0; k < count; ++k) surface.pushes[k].elastic = lane(points_[k].surface.elastic_total, i);
     }
   }
 
