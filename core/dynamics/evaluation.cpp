@@ -52,9 +52,20 @@ constexpr double saturated_share = 0.999;  // of the friction disc's radius, whi
 
 double slip_of(const Vec3& v) { return std::sqrt(v.y * v.y + v.z * v.z); }
 
-// Whether a slip goes from `before` to `after` without coming near to rest.
-bool keeps_slipping(const Vec3& before, const Vec3& after, double least_slip) {
-  return std::min(slip_of(before), slip_of(after)) > slip_of(after - before) + least_slip;
+// Whether a slip goes from `before` to `after` without coming near to rest, even if its change is `growth` times that.
+bool keeps_slipping(const Vec3& before, const Vec3& after, double growth, double least_slip) {
+  return std::min(slip_of(before), slip_of(after)) > growth * slip_of(after - before) + least_slip;
+}
+
+// The factor by which a compliant contact's load, and so its friction, may grow within a span of the length h.
+double growth_of_load(const Contact& contact, std::span<const Vec3> velocities, double h) {
+  double now = 0, later = 0;
+  for (int i = 0; i < contact.count; ++i) {
+    now += contact.points[i].impulse.x;
+    later +=
+        contact.surface->law.push_at_instant(-contact.points[i].gap - h * velocities[i].x, velocities[i].x, h).given;
+  }
+  return now > 0 ? std::max(later / now, 1.0) : infinity;
 }
 
 }  // namespace
@@ -224,15 +235,15 @@ void Evaluation::set_surface_biases(Contact& contact, std::size_t index, const R
 }
 
 // As mark_sliding, for the couple.
-bool Evaluation::mark_turning(const Contact& contact, const RelativeTwist& change, double least_slip,
+bool Evaluation::mark_turning(const Contact& contact, const RelativeTwist& change, double growth, double least_slip,
                               ContactFrame& start) {
   const Surface& surface = *contact.surface;
   const Vec3 &before = start.turning, after = change.angular + surface.couple_bias;
   const double load = saturated_share * contact.load(), least = least_slip / contact.size;
-  start.rolling =
-      surface.rolling > 0 && slip_of(surface.couple) >= surface.rolling * load && keeps_slipping(before, after, least);
+  start.rolling = surface.rolling > 0 && slip_of(surface.couple) >= surface.rolling * load &&
+                  keeps_slipping(before, after, growth, least);
   start.spinning = surface.spinning > 0 && std::abs(surface.couple.x) >= surface.spinning * load &&
-                   keeps_slipping({0, before.x, 0}, {0, after.x, 0}, least);
+                   keeps_slipping({0, before.x, 0}, {0, after.x, 0}, growth, least);
   return (start.rolling || start.spinning) && load > 0;
 }
 
@@ -246,12 +257,14 @@ bool Evaluation::mark_sliding(const Contact& contact, const ContactLink& link, s
                             solver_errors * model_.method.options.tolerance.value_or(0) * solved_.speed_scale;
   ContactFrame& start = contact_starts_[index];
   const RelativeTwist change(contact, solved_.velocities[link.a], solved_.velocities[link.b]);
-  bool any = link.has_surface && mark_turning(contact, change, least_slip, start);
+  const double growth = contact.is_compliant() ? growth_of_load(contact, start.velocities, span_.length) : 1;
+  if (growth == infinity) return false;
+  bool any = link.has_surface && mark_turning(contact, change, growth, least_slip, start);
   for (int i = 0; contact.friction > 0 && i < contact.count; ++i) {
     const BlockPoint& point = contact.points[i];
     const Vec3 &before = start.velocities[i], after = change.at(point) + point.bias;
     const bool saturated = slip_of(point.impulse) >= saturated_share * contact.friction * point.impulse.x;
-    start.sliding[i] = saturated && keeps_slipping(before, after, least_slip);
+    start.sliding[i] = saturated && keeps_slipping(before, after, growth, least_slip);
     any = any || (start.sliding[i] && point.impulse.x > 0);
   }
   return any;

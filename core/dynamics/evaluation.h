@@ -51,7 +51,8 @@ class Evaluation {
   void find_constraint_rates(const Motion& stage, Motion& rates);
   void set_contact_biases(Contact& contact, const ContactLink& link, std::size_t index);
   void set_surface_biases(Contact& contact, std::size_t index, const RelativeTwist& relative);
-  static bool mark_turning(const Contact& contact, const RelativeTwist& change, double least_slip, ContactFrame& start);
+  static bool mark_turning(const Contact& contact, const RelativeTwist& change, double growth, double least_slip,
+                           ContactFrame& start);
   bool mark_sliding(const Contact& contact, const ContactLink& link, std::size_t index);
   SolveStats solve();
   void add_constraint_rates(std::span<const Twist> included, Motion& rates) const;

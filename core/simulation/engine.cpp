@@ -107,8 +107,9 @@ void Simulation::Engine::take_step(double fraction, bool logs_contacts) {
   ++world.state.retaken_steps;
 }
 
-// In halves, and then by the last resort. An implicit scheme goes on halving where the last resort, whose forces are
-// explicit, would be unstable, and while its stages do not converge, unless contacts are to blame.
+// In halves, and then by the last resort. An implicit scheme goes on halving while its stages do not converge, unless
+// contacts are to blame, and where the last resort, whose forces are explicit, would be unstable. That does bear stiff
+// contacts, so it takes their step if no stages are found at all.
 std::optional<Simulation::Engine::Attempt> Simulation::Engine::attempt_after(const Attempt& failed, bool is_stiff,
                                                                              bool has_contacts) const {
   // The finest is for a mechanism that snaps through a singular pose. With contacts it would cost far more.
@@ -117,7 +118,8 @@ std::optional<Simulation::Engine::Attempt> Simulation::Engine::attempt_after(con
   const int most_halves = has_unsolved_stages_ && (is_stiff || !has_contacts) ? finest : is_stiff ? most_pieces : 2;
   if (!failed.by_last_resort && failed.pieces < most_halves) return Attempt{2 * failed.pieces};
   const int pieces = failed.by_last_resort ? 4 * failed.pieces : 4;
-  return is_stiff || pieces > most_pieces ? std::nullopt : std::optional(Attempt{pieces, true});
+  const bool bears_stiffness = has_unsolved_stages_ && has_contacts && model.colliders.has_compliance;
+  return (is_stiff && !bears_stiffness) || pieces > most_pieces ? std::nullopt : std::optional(Attempt{pieces, true});
 }
 
 // If the guard objects to all, the attempt with the least fault stands, and of equals the finest.

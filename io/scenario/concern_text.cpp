@@ -72,10 +72,11 @@ std::string concern_warning(const Concern& concern, const Scene& scene, const Si
 std::string stiffness_warning(const StiffSpring& spring, const Scene& scene) {
   constexpr double margin = 0.95;  // so that rounding to two digits does not pass the bound
   return fmt::format(
-      "the spring or damper {} {} is too stiff for {} at dt = {:.4g} s. Try a --dt below {:.2g}, or less stiffness and "
+      "the {} {} {} is too stiff for {} at dt = {:.4g} s. Try a --dt below {:.2g}, or less stiffness and "
       "damping",
-      spring.joint < 0 ? "between" : "of", place_called(spring.body_a, spring.body_b, spring.joint, scene),
-      describe(scene.integrator.type).name, scene.dt, margin * spring.largest_dt);
+      spring.is_contact ? "compliant contact" : "spring or damper", spring.joint < 0 ? "between" : "of",
+      place_called(spring.body_a, spring.body_b, spring.joint, scene), describe(scene.integrator.type).name, scene.dt,
+      margin * spring.largest_dt);
 }
 
 }  // namespace physim

@@ -114,6 +114,22 @@ def test_a_contact_far_too_stiff_for_the_step_is_borne(physim, method, material,
     assert np.abs(run["state/position"][:, 0, 1] - height - drop / 2).max() < drop / 2 + 1e-3
 
 
+@pytest.mark.parametrize("impacts", ["step", "locate"])
+@pytest.mark.parametrize("dissipation", [0, 0.3, 3])
+def test_an_impact_within_one_step_bounces_as_a_resolved_one_does(physim, dissipation, impacts):
+    steel = impact(HERTZ | {"stiffness": 1e10, "dissipation": dissipation}, duration=0.004, integrator="rk4")
+    steel["collision"] = {"impacts": impacts}
+    coarse, fine = physim.record(steel, "--dt", 1e-3), physim.record(steel, "--dt", 1e-6)
+    assert last(coarse, "ball", "velocity") == near(last(fine, "ball", "velocity"), 1e-5)
+    assert work(coarse, "impact") == near(work(fine, "impact"), 1e-5) and is_sound(coarse)
+
+
+@pytest.mark.parametrize("integrator", ["semi_implicit_euler", "implicit_euler", "radau5"])
+def test_a_very_stiff_contact_comes_to_rest_at_its_depth(physim, integrator):
+    dropped = ball(position=[0, 0.11, 0], material={"stiffness": 1e9, "dissipation": 20})
+    assert depth_of(physim.record(scene(floor(), dropped, integrator=integrator))) == pytest.approx(G / 1e9, rel=1e-3)
+
+
 @pytest.mark.parametrize("integrator", ["semi_implicit_euler", "verlet", "rk4", *IMPLICIT])
 def test_check_warns_of_a_contact_that_is_yet_to_come(physim, integrator):
     source = physim.save(scene(floor(), ball(position=[0, 1, 0], material=HERTZ | {"stiffness": 1e10})))

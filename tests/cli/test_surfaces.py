@@ -57,12 +57,26 @@ def jumble(seed, count=6, **keys):
     return scene(belt, *bodies, record={"every": 10}) | keys
 
 
+def stiffened(scenario):
+    for body in scenario["bodies"]:
+        if "stiffness" in body["material"]:
+            body["material"]["stiffness"] *= 1e5
+    return scenario
+
+
 @each_method
 @pytest.mark.parametrize("seed", range(4))
 def test_the_ledger_closes_and_contacts_only_lose_energy(physim, method, seed):
     run = physim.record(jumble(seed), *method)
     assert run.summary["concerns"] == [] and worst_drift(run) < 0.02 * run["energy/potential"][0]
     assert work(run, "friction") < 0 and work(run, "friction") + work(run, "impact") < 0
+
+
+@pytest.mark.parametrize("method", [METHODS[0], METHODS[2], METHODS[4]], ids=lambda flags: flags[1])
+@pytest.mark.parametrize("seed", [10, 11, 14])
+def test_contacts_that_the_step_cannot_resolve_make_no_energy(physim, method, seed):
+    run = physim.record(stiffened(jumble(seed, duration=0.5)), *method)
+    assert run.summary["concerns"] == [] and worst_drift(run) < 0.02 * run["energy/potential"][0]
 
 
 @each_solver
@@ -82,9 +96,12 @@ def test_bodies_that_rub_keep_their_momenta(physim, solver, seed):
 
 
 @each_method
-def test_a_run_in_pieces_equals_one_unbroken(physim, method):
-    source = physim.save(jumble(7, sleep=True))
-    for steps in (3, 170, 341, 500):
+@pytest.mark.parametrize("is_stiff", [False, True])
+def test_a_run_in_pieces_equals_one_unbroken(physim, method, is_stiff):
+    if is_stiff and "rk4" in method:
+        pytest.skip("rk4 is unstable on these contacts")
+    source = physim.save(stiffened(jumble(11, sleep=True)) if is_stiff else jumble(7, sleep=True))
+    for steps in (3, 170, 276, 277, 341, 500):
         physim("run", source, *method, "--resume", "--steps", steps, "--quiet")
     assert physim.record(source, *method, "--steps", 500).unlike(Recording(physim / "scenario.h5")) == []
 
