@@ -118,6 +118,7 @@ std::optional<Simulation::Engine::Attempt> Simulation::Engine::attempt_after(con
   const int most_halves = has_unsolved_stages_ && (is_stiff || !has_contacts) ? finest : is_stiff ? most_pieces : 2;
   if (!failed.by_last_resort && failed.pieces < most_halves) return Attempt{2 * failed.pieces};
   const int pieces = failed.by_last_resort ? 4 * failed.pieces : 4;
+  // The last resort does bear stiff contacts, so it takes their step if no stages are found at all.
   const bool bears_stiffness = has_unsolved_stages_ && has_contacts && model.colliders.has_compliance;
   return (is_stiff && !bears_stiffness) || pieces > most_pieces ? std::nullopt : std::optional(Attempt{pieces, true});
 }
@@ -177,6 +178,7 @@ std::optional<double> Simulation::Engine::attempt_step(double fraction, bool log
   watch->follow_paths(end);
   world.clock.lap(Phase::ledger);
   report.max_penetration = world.moving.empty() ? 0 : world.find_contacts();
+  if (model.colliders.has_compliance) measure_energy();  // the search may have changed the points that store energy
   const double strain = strain_.measure(report.max_penetration, report.max_joint_error);
   if (is_judged && strain_.objects(strain, report.max_penetration)) return 0;
   const bool any_fell_asleep = sleep_.put_rested_to_sleep(dt);

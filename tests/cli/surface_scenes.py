@@ -42,7 +42,12 @@ def ball(**keys):
 
 
 def crate(**keys):
-    return {"name": "crate", "shape": {"type": "box", "size": [0.2, 0.1, 0.2]}, "mass": 2, "position": [0, 0.05, 0]} | keys
+    return {
+        "name": "crate",
+        "shape": {"type": "box", "size": [0.2, 0.1, 0.2]},
+        "mass": 2,
+        "position": [0, 0.05, 0],
+    } | keys
 
 
 def scene(*bodies, **keys):

@@ -82,7 +82,9 @@ def test_it_wakes_what_it_carries_and_keeps_that_awake(physim, solver):
 
 def test_a_braked_car_is_carried(physim):
     chassis = crate(name="chassis", shape={"type": "box", "size": [4, 0.5, 1.6]}, mass=1000, position=[0, 0.6, 0])
-    axles = [{"name": name, "position": [x, -0.3, 0], "track": 1.5, "radius": 0.3} for name, x in [("f", 1.3), ("r", -1.3)]]
+    axles = [
+        {"name": name, "position": [x, -0.3, 0], "track": 1.5, "radius": 0.3} for name, x in [("f", 1.3), ("r", -1.3)]
+    ]
     car = {"name": "car", "body": "chassis", "axles": axles, "brake": 1}
     belt = floor(surface_velocity=["min(t, 1)", 0, 0])
     run = physim.record(scene(belt, chassis, vehicles=[car], duration=4, integrator="rk4"))

@@ -173,13 +173,19 @@ def test_a_press_squeezes_a_ball_without_crushing_it(physim, solver):
 def test_a_lever_rests_on_a_soft_foot(physim, coordinates, solver, integrator):
     lever = ball(material={"stiffness": 1e4, "dissipation": 20, "friction": 0})
     hinge = {"type": "hinge", "bodies": ["world", "ball"], "anchor": [1, 0.1, 0], "axis": [0, 0, 1]}
-    run = physim.record(scene(floor(), lever, joints=[hinge], coordinates=coordinates, solver=solver, integrator=integrator))
+    run = physim.record(
+        scene(floor(), lever, joints=[hinge], coordinates=coordinates, solver=solver, integrator=integrator)
+    )
     assert depth_of(run) == near(G / 1e4, 1e-8) and is_sound(run)
 
 
 def test_a_sleeper_keeps_its_depth_and_its_energy(physim):
-    run = physim.record(scene(floor(), ball(material={"stiffness": 1e4, "dissipation": 20}), sleep=True, integrator="rk4"))
-    assert not np.any(last(run, "ball", "velocity")) and depth_of(run) == near(G / 1e4, 1e-6) and worst_drift(run) < 1e-6
+    run = physim.record(
+        scene(floor(), ball(material={"stiffness": 1e4, "dissipation": 20}), sleep=True, integrator="rk4")
+    )
+    assert (
+        not np.any(last(run, "ball", "velocity")) and depth_of(run) == near(G / 1e4, 1e-6) and worst_drift(run) < 1e-6
+    )
 
 
 def test_restitution_has_no_say(physim):

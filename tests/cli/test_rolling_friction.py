@@ -24,7 +24,11 @@ from surface_scenes import (
 ROLLS = {"rolling_friction": 0.01}
 ROLLING = {"velocity": [0.6, 0, 0], "angular_velocity": [0, 0, -6]}
 CYLINDER = {"type": "cylinder", "radius": 0.1, "length": 0.3}
-SQUARE = {"type": "mesh", "vertices": [[-2, 0, -2], [2, 0, -2], [2, 0, 2], [-2, 0, 2]], "triangles": [[0, 2, 1], [0, 3, 2]]}
+SQUARE = {
+    "type": "mesh",
+    "vertices": [[-2, 0, -2], [2, 0, -2], [2, 0, 2], [-2, 0, 2]],
+    "triangles": [[0, 2, 1], [0, 3, 2]],
+}
 
 
 def stopping_distance(inertia_share, speed=0.6, length=0.01):

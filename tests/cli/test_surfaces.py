@@ -35,7 +35,11 @@ def random_material(random):
         material |= {"rolling_friction": random.uniform(0, 0.02), "spinning_friction": random.uniform(0, 0.01)}
     if random.random() < 0.4:
         exponent = float(random.choice([1, 1.5]))
-        return material | {"stiffness": 2e4 * 20 ** (2 * exponent - 2), "exponent": exponent, "dissipation": random.uniform(0, 3)}
+        return material | {
+            "stiffness": 2e4 * 20 ** (2 * exponent - 2),
+            "exponent": exponent,
+            "dissipation": random.uniform(0, 3),
+        }
     return material | {"restitution": float(random.choice([0, 0.5]))}
 
 
@@ -86,7 +90,13 @@ def test_bodies_that_rub_keep_their_momenta(physim, solver, seed):
     material = random_material(random) | {"rolling_friction": 0.02, "spinning_friction": 0.02}
     places, speeds = [[0, 0, 0], [0.21, 0.05, 0]], [[1, 0, 0], [0, 0, 0]]
     balls = [
-        ball(name=f"ball{i}", position=places[i], velocity=speeds[i], angular_velocity=10 * random.normal(size=3), material=material)
+        ball(
+            name=f"ball{i}",
+            position=places[i],
+            velocity=speeds[i],
+            angular_velocity=10 * random.normal(size=3),
+            material=material,
+        )
         for i in range(2)
     ]
     run = physim.record(scene(*balls, gravity=[0, 0, 0], dt=1e-4, duration=0.05, solver=solver))
