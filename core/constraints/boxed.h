@@ -16,7 +16,12 @@ class Boxed {
   ~Boxed() { delete value_; }
 
   Boxed& operator=(const Boxed& other) {
-    if (value_ != other.value_) other ? set(*other) : reset();
+    if (this == &other) return *this;
+    if (other) {
+      set(*other);
+    } else if (value_ != nullptr) {
+      reset();
+    }
     return *this;
   }
   Boxed& operator=(Boxed&& other) noexcept {

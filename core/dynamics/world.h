@@ -129,7 +129,8 @@ struct World : Workspace {
   void find_by_belt(std::vector<Vec3>& by_body, const ValueOf& value_of) const {
     by_body.resize(model.bodies.size());
     for (const Belt& belt : model.belts) {
-      if (!is_finite(by_body[belt.body] = value_of(belt))) diverge(belt.body, "surface velocity");
+      by_body[belt.body] = value_of(belt);
+      if (!is_finite(by_body[belt.body])) diverge(belt.body, "surface velocity");
     }
   }
   double find_contacts();

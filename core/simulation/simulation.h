@@ -88,6 +88,7 @@ struct StiffSpring {
   int body_a = 0, body_b = 0;  // or `world`
   int joint = -1;              // if it is a joint's, and not a force element
   double largest_dt = 0;       // s: an estimate of the largest that is stable
+  bool is_contact = false;     // it is a compliant contact that the two bodies may come to have
 };
 
 // Sums over all steps so far, kept when RunOptions::profile is set.

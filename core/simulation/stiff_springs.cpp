@@ -79,7 +79,7 @@ class SpringSurvey {
     for (LikelyContact contact : find_likely_contacts(world_)) {
       if (stability_.solves_joint_springs) contact.oscillator.damping = 0;  // it solves for a contact's damper too
       if (found.size() == most_reported || is_stable(contact.oscillator, model_.dt)) continue;
-      found.push_back({contact.a, contact.b, -1, largest_stable_dt(contact.oscillator)});
+      found.push_back({contact.a, contact.b, -1, largest_stable_dt(contact.oscillator), true});
     }
     return found;
   }

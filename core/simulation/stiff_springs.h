@@ -6,7 +6,7 @@
 
 namespace physim {
 
-// The first few springs and dampers on which the integrator is unstable, at the present pose.
+// The first few springs, dampers and compliant contacts on which the integrator is unstable, at the present pose.
 std::vector<StiffSpring> find_stiff_springs(const World& world, const Stability& stability);
 
 }  // namespace physim
