@@ -1,4 +1,4 @@
-# A loose column of 500 round grains collapses on a rough floor. Rolling friction stands in for the corners of real ones.
+# A loose column of 500 round grains collapses on a rough floor. Rolling friction stands in for real grains' corners.
 # Look for: a cone at about the angle of dry sand, which falls asleep. With --set params.rolling=0 the grains roll away.
 params:
   r: 0.01
