@@ -190,7 +190,7 @@ class ContactKernel {
   // Friction takes one mass for both directions, from the larger eigenvalue of its response. Only then is the fixed
   // point of the projection onto the disc Coulomb's law, whatever the choice of tangents.
   PHYSIM_INLINE static void set_masses(Point& p, T normal, T along_s, T along_t, T across) {
-    const T largest = larger_eigenvalue(along_s, along_t, across), floor = immovable_share * (normal + largest);
+    const T largest = larger_eigenvalue(along_s, along_t, across), floor = round_off_response * (normal + largest);
     if constexpr (surfaced) p.surface.response = normal;
     p.normal_mass = inverse_above(normal, floor);
     p.friction_mass = inverse_above(largest, floor);

@@ -109,7 +109,7 @@ struct LaneEnds {
 };
 
 // A response this small beside the others of its block is a direction that cannot move.
-constexpr double immovable_share = 1e-14;
+constexpr double round_off_response = 1e-14;
 
 // Of a symmetric matrix of two rows.
 template <class T>

@@ -20,7 +20,7 @@ class CoupleRows {
     spinning_ = blocks.number(PHYSIM_FIELD(surface->spinning));
     size_ = blocks.number(PHYSIM_FIELD(size));
     rolling_response_ = larger_eigenvalue(pressing.yy, pressing.zz, pressing.yz);
-    const T floor = immovable_share * (rolling_response_ + sliding.zz);
+    const T floor = round_off_response * (rolling_response_ + sliding.zz);
     rolling_mass_ = inverse_above(rolling_response_, floor);
     spinning_mass_ = inverse_above(sliding.zz, floor);
   }
