@@ -118,7 +118,6 @@ std::optional<Simulation::Engine::Attempt> Simulation::Engine::attempt_after(con
   const int most_halves = has_unsolved_stages_ && (is_stiff || !has_contacts) ? finest : is_stiff ? most_pieces : 2;
   if (!failed.by_last_resort && failed.pieces < most_halves) return Attempt{2 * failed.pieces};
   const int pieces = failed.by_last_resort ? 4 * failed.pieces : 4;
-  // The last resort does bear stiff contacts, so it takes their step if no stages are found at all.
   const bool bears_stiffness = has_unsolved_stages_ && has_contacts && model.colliders.has_compliance;
   return (is_stiff && !bears_stiffness) || pieces > most_pieces ? std::nullopt : std::optional(Attempt{pieces, true});
 }

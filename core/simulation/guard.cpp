@@ -18,6 +18,9 @@ constexpr double felt_stiffness =
     1e-3;  // (omega dt)^2, which is the share of its energy that backward Euler takes from a spring
 constexpr double safe_turn = 0.1;  // rad in a step
 
+// Of the first-order methods, one turns a free body without stages and one is meant to gain. One that damps must not.
+bool watches_tumbling(const Model& model) { return model.method.order > 1 || model.method.damps; }
+
 }  // namespace
 
 Guard::Guard(const World& world, const Constraints& constraints, bool judges_ledger)
@@ -25,13 +28,13 @@ Guard::Guard(const World& world, const Constraints& constraints, bool judges_led
   const Model& model = world.model;
   const bool can_be_driven = !model.kinematic.empty() || !model.joints_with_extras.empty() || !model.elements.empty() ||
                              model.colliders.has_compliance;
-  if (can_be_driven || judges_ledger_ || model.method.order > 1) start_speeds_.resize(model.bodies.size());
+  if (can_be_driven || judges_ledger_ || watches_tumbling(model)) start_speeds_.resize(model.bodies.size());
 }
 
 void Guard::start_step() {
   const Model& model = world_.model;
   if (model.method.options.baumgarte.value_or(0) > 0) return;  // that bias puts energy in on purpose
-  has_fast_tumbler_ = model.method.order > 1 && std::ranges::any_of(world_.moving, [this](int i) {
+  has_fast_tumbler_ = watches_tumbling(model) && std::ranges::any_of(world_.moving, [this](int i) {
                         return tumbles_fast(i, length_squared(world_.poses.kinematics[i].angular_velocity));
                       });
   // An impact that is located may bring constraints with it.

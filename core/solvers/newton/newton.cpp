@@ -4,6 +4,7 @@
 #include "core/solvers/newton/given_impulses.h"
 #include "core/solvers/newton/linkage.h"
 #include "core/solvers/newton/reconciled_island.h"
+#include "core/solvers/newton/repeated_rows.h"
 #include "core/solvers/newton/row_accuracy.h"
 
 // The method of multipliers. At the minimum of the penalised problem the impulses become the new multipliers, which
@@ -26,8 +27,34 @@ class Newton : ReconciledIsland {
   SolveStats solve(const Islands& islands, std::size_t index, const SolveProblem& problem, const NewtonOptions& options,
                    const RowAccuracy& accuracy) {
     const Island island = islands[index];
-    problem_.read(island, islands, problem, options.impulses_applied);
+    const auto read = [&] { problem_.read(island, islands, problem, options.impulses_applied); };
+    read();
     if (!analyse(options.max_products)) return {0, infinity, false};
+    Attempt attempt = attempt_solve(problem, options, accuracy);
+    const double disagreement = accuracy.has_loop_of_joints ? joints_violation() : 0;
+    const bool rows_fight =
+        accuracy.has_loop_of_joints && (disagreement > std::max(attempt.limit, attempt.error / 2) ||
+                                        (island.contacts.empty() && attempt.stats.iterations > 0 && has_self_stress()));
+    if (rows_fight && repeated_.find(island, std::max(accuracy.least_pivot_share, 1 / stiffest_ratio))) {
+      read();
+      if (!solve_without_repeated_rows(problem, options, accuracy, island.contacts.empty(), disagreement, attempt)) {
+        read();
+        attempt = attempt_solve(problem, options, accuracy);
+      }
+    }
+    for (std::size_t i = 0; i < best_z_.size(); ++i) add_scaled(best_z_[i], 1, warm_z_[i]);
+    problem_.write(best_z_);
+    return attempt.stats;
+  }
+
+ private:
+  struct Attempt {
+    SolveStats stats;
+    double error, limit;  // m/s
+  };
+
+  // Leaves its best answer in the rows' impulses and in best_z_, and writes nothing.
+  Attempt attempt_solve(const SolveProblem& problem, const NewtonOptions& options, const RowAccuracy& accuracy) {
     start(options.impulses_applied);
     double best = complementarity_error();
     const double scale = std::max(problem.speed_scale, best);
@@ -37,12 +64,58 @@ class Newton : ReconciledIsland {
     const bool starts_afresh = shares_load && best > least_squares_share * scale;
     const int steps = iterate(options, accuracy, scale, starts_afresh, best);
     for (std::size_t i = 0; i < work_.size(); ++i) rows()[i].impulse = work_[i].best;
-    for (std::size_t i = 0; i < best_z_.size(); ++i) add_scaled(best_z_[i], 1, warm_z_[i]);
-    problem_.write(best_z_);
-    return {steps, best > 0 ? best / scale : 0, best <= std::max(threshold(options, scale), accuracy.disagreement)};
+    const double limit = threshold(options, scale);
+    return {{steps, best > 0 ? best / scale : 0, best <= std::max(limit, accuracy.disagreement)}, best, limit};
   }
 
- private:
+  // Returns false if the rows that were left out are now violated by more than all had been together, for then they
+  // did say something of their own.
+  bool solve_without_repeated_rows(const SolveProblem& problem, const NewtonOptions& options, RowAccuracy accuracy,
+                                   bool are_all_found, double disagreement, Attempt& attempt) {
+    std::vector<double> weights(rows().size());  // those by which the method of multipliers finds the least forces
+    for (std::size_t i = 0; i < weights.size(); ++i) weights[i] = work_[i].penalty > 0 ? 1 / work_[i].penalty : 0;
+    repeated_.silence(rows());
+    if (are_all_found) accuracy.least_pivot_share = 0;
+    const int earlier_steps = attempt.stats.iterations;
+    attempt = attempt_solve(problem, options, accuracy);
+    attempt.stats.iterations += earlier_steps;
+    repeated_.share_load(rows(), weights);
+    const double allowed = std::max(static_cast<double>(problem_.joint_rows) * disagreement, accuracy.disagreement);
+    return attempt.stats.converged && joints_violation() <= std::max(allowed, attempt.limit);
+  }
+
+  // Rows that disagree by less than the tolerance still push against each other, by that times the penalty. The present
+  // factors tell which part of the impulses moves the bodies.
+  bool has_self_stress() {
+    constexpr double noticeable_share = 1e-2;
+    std::vector<Vec6>& motion = scratch_z_;
+    motion.assign(z_.size(), {});
+    for (std::size_t i = 0; i < work_.size(); ++i) {
+      if (work_[i].factorised_weight > 0) rows()[i].push(rows()[i].impulse, motion);
+    }
+    matrix_.solve(motion);
+    double idle = 0, whole = 0;
+    for (std::size_t i = 0; i < work_.size(); ++i) {
+      const ScaledRow& row = rows()[i];
+      const double weight = work_[i].factorised_weight.value_or(0);
+      if (weight == 0 || row.compliance != 0) continue;
+      idle = std::max(idle, std::abs(row.impulse - weight * row.speed_at(motion)) / row.unit);
+      whole = std::max(whole, std::abs(row.impulse) / row.unit);
+    }
+    return idle > noticeable_share * whole;
+  }
+
+  // m/s: the most by which the best answer misses a rigid row of a joint.
+  double joints_violation() {
+    double violation = 0;
+    for (const ImpulseSet& set : problem_.sets) {
+      const ScaledRow& row = rows()[set.first];
+      if (set.lower != -infinity || set.upper != infinity || row.compliance != 0 || row.bias == nullptr) continue;
+      violation = std::max(violation, std::abs(row.velocity + row.speed_at(best_z_) - row.speed_at(z_)) * row.unit);
+    }
+    return violation;
+  }
+
   void start(bool impulses_applied) {
     const std::size_t nodes = problem_.coordinates.nodes();
     for (std::vector<Vec6>* vector : {&z_, &best_z_, &warm_z_}) vector->assign(nodes, {});
@@ -245,8 +318,9 @@ class Newton : ReconciledIsland {
     return error;
   }
 
+  RepeatedRows repeated_;
   std::vector<ImpulseSet> true_sets_;
-  std::vector<Vec6> best_z_, warm_z_;
+  std::vector<Vec6> best_z_, warm_z_, scratch_z_;
   std::vector<double> lags_;  // by set: how far its radius was behind at the last update
   double relaxation_ = 1;
   double largest_impulse_ = 0;  // as a velocity
