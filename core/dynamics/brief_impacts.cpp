@@ -5,9 +5,36 @@
 namespace physim {
 namespace {
 
+// By body.
+struct Attachments {
+  Attachments(const Model& model, const Constraints& constraints)
+      : links(model.bodies.size()), is_driven(links.size()) {
+    const auto count = [this](const auto& link) {
+      ++links[link.a];
+      ++links[link.b];
+    };
+    std::ranges::for_each(constraints.set.contacts, count);
+    std::ranges::for_each(constraints.set.joints, count);
+    for (const Joint& joint : model.joints) {
+      if (joint.extras && joint.extras->motor) is_driven[joint.a] = is_driven[joint.b] = true;
+    }
+  }
+
+  std::vector<int> links;
+  std::vector<bool> is_driven;
+};
+
+// kg: a body that has no other constraint gives way, however much is behind the one that it meets.
+double mass_of_loose_end(const ContactLink& link, const Model& model, const Attachments& attachments) {
+  const auto of = [&](int body, bool moves) {
+    return moves && attachments.links[body] == 1 ? model.bodies[body].mass : infinity;
+  };
+  return std::min(of(link.a, link.moves_a), of(link.b, link.moves_b));
+}
+
 // kg: the most that an impact in this island may have to stop. A kinematic body that has another body that is not
-// dynamic to press against cannot be stopped at all.
-double mass_behind_impacts(const Island& island, const Model& model) {
+// dynamic to press against cannot be stopped at all, and nor can a motor.
+double mass_behind_impacts(const Island& island, const Model& model, const Attachments& attachments) {
   int support = -1;
   bool has_kinematic = false, has_several = false;
   const auto note = [&](const auto& link) {
@@ -19,7 +46,9 @@ double mass_behind_impacts(const Island& island, const Model& model) {
   };
   std::ranges::for_each(island.joints, note);
   std::ranges::for_each(island.contacts, note);
-  if (has_kinematic && has_several) return infinity;
+  const bool has_motor = std::ranges::any_of(
+      island.joints, [&](const JointLink& link) { return attachments.is_driven[link.moved_body()]; });
+  if (has_motor || (has_kinematic && has_several)) return infinity;
   double mass = 0;
   for (const int body : island.bodies) mass += model.bodies[body].mass;
   return mass;
@@ -77,9 +106,10 @@ void mark_brief_impacts(const World& world, Constraints& constraints) {
   if (!model.colliders.has_compliance || constraints.set.contacts.empty()) return;
   const double h = model.dt / model.method.substeps();
   const Islands& islands = constraints.tools.islands_of(constraints.set);
+  const Attachments attachments(model, constraints);
   for (std::size_t index = 0; index < islands.count(); ++index) {
     const Island island = islands[index];
-    const double mass = mass_behind_impacts(island, model), passed_on = fastest_impact(island, world);
+    const double behind = mass_behind_impacts(island, model, attachments), passed_on = fastest_impact(island, world);
     for (const ContactLink& link : island.contacts) {
       Contact& contact = contact_of(link);
       if (!link.has_surface || contact.surface->law.is_rigid()) continue;
@@ -87,6 +117,7 @@ void mark_brief_impacts(const World& world, Constraints& constraints) {
       const double speed = std::max(own.points > 0 ? own.speed + own.gained : 0, passed_on);
       if (speed == 0) continue;
       Surface& surface = *contact.surface;
+      const double mass = std::min(behind, mass_of_loose_end(link, model, attachments));
       surface.is_struck = surface.is_struck || is_brief(contact, std::max(own.points, 1), mass, speed, h);
       if (surface.is_struck) contact.material.restitution = surface.law.restitution(speed * h, own.speed);
     }

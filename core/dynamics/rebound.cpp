@@ -81,7 +81,7 @@ double set_resting_biases(Contact& contact, const ContactStart& start, const Kin
 
 // Adds the rebound to those biases, if the contact arrived in this span faster than `rest_speed`. `pull` is b's
 // acceleration relative to a under the applied forces.
-void add_rebound(Contact& contact, ContactStart& start, const Vec3& pull, double rest_speed) {
+void add_rebound(Contact& contact, ContactStart& start, const RelativeTwist& now, const Vec3& pull, double rest_speed) {
   constexpr double level_share = 1e-3;  // of its size or its fall: points this near to level land together
   if (contact.material.restitution == 0) return;
   double fastest = 0, arrivals[max_manifold_points];
@@ -89,7 +89,10 @@ void add_rebound(Contact& contact, ContactStart& start, const Vec3& pull, double
     const ContactStart::Point& then = start.points[i];
     const double speed = -then.approach, closed = then.gap - contact.points[i].gap;
     arrivals[i] = speed > 0 ? std::sqrt(std::max(0.0, speed * speed - 2 * dot(pull, contact.normal) * closed)) : speed;
-    if (contact.points[i].total.x > 0 && !then.pressed) fastest = std::max(fastest, std::min(speed, arrivals[i]));
+    // One that touches just as the span ends has had no impulse yet.
+    const bool has_arrived =
+        contact.points[i].total.x > 0 || (!contact.idle[i] && -now.at(contact.points[i]).x > rest_speed);
+    if (has_arrived && !then.pressed) fastest = std::max(fastest, std::min(speed, arrivals[i]));
   }
   if (fastest <= rest_speed) return;
   // All points that arrived bounce together, even those to which the solver gave none of a shared load.
@@ -219,7 +222,8 @@ void settle_velocities(World& world, Constraints& constraints, const TimeSpan& s
   if (!pulls.empty()) {
     count_arrivals_that_caught_up(world, constraints, span.length);
     constraints.for_contacts([&](Contact& contact, const ContactLink& link, std::size_t index) {
-      add_rebound(contact, constraints.starts[index], pulls[link.b] - pulls[link.a], model.rest_speed);
+      const RelativeTwist now(contact, twist_of(bodies[link.a]), twist_of(bodies[link.b]));
+      add_rebound(contact, constraints.starts[index], now, pulls[link.b] - pulls[link.a], model.rest_speed);
     });
   }
   const bool rebounds = std::any_of(constraints.starts.begin(), constraints.starts.end(),

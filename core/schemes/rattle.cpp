@@ -196,11 +196,11 @@ TestOscillator::Point triple_jump_step(const TestOscillator& oscillator, TestOsc
 extern const Integrator verlet_integrator{"Velocity Verlet, as RATTLE with joints: its energy error stays bounded",
                                           2,
                                           make_scheme<Rattle<whole_step>>,
-                                          {verlet_step},
+                                          {.step = verlet_step, .turns_exactly = true},
                                           "leapfrog"};
 extern const Integrator yoshida4_integrator{"Three steps of verlet, of which the second goes back in time",
                                             4,
                                             make_scheme<Rattle<triple_jump>>,
-                                            {triple_jump_step}};
+                                            {.step = triple_jump_step, .turns_exactly = true}};
 
 }  // namespace physim

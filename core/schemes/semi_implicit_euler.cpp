@@ -276,7 +276,7 @@ extern const Integrator semi_implicit_euler_integrator{
     "Velocity first, then position, as SHAKE with joints: the cheapest",
     1,
     make_scheme<SemiImplicitEuler>,
-    {.step = semi_implicit_euler_step, .solves_joint_springs = true},
+    {.step = semi_implicit_euler_step, .solves_joint_springs = true, .turns_exactly = true},
     "symplectic_euler"};
 
 }  // namespace physim

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cmath>
+#include <limits>
 
 // How large a step an integrator can take on a spring, told by its step on the oscillator x'' = -k x - c x'. The unit
 // of time is the step, so k = (omega dt)^2.
@@ -20,6 +21,9 @@ struct Stability {
   // Null for a method that is stable on any spring.
   TestOscillator::Point (*step)(const TestOscillator&, TestOscillator::Point) = nullptr;
   bool solves_joint_springs = false;  // implicitly, so that `step` holds for the force elements alone
+  // A damper beyond this is stable, but the method leaves for many steps a motion that it should stop at once.
+  double most_damping = std::numeric_limits<double>::infinity();
+  bool turns_exactly = false;  // a body that spins about a fixed axis, through any angle in a step
 
   // The factor by which each step multiplies the amplitude: the spectral radius of the step's matrix.
   double growth(const TestOscillator& oscillator) const {

@@ -58,6 +58,25 @@ std::uint64_t Simulation::evaluations() const { return engine_->world.state.eval
 std::vector<StiffSpring> Simulation::stiff_springs() const {
   return find_stiff_springs(engine_->world, engine_->stability);
 }
+std::vector<StiffSpring> Simulation::unwatched_stiff_springs() const {
+  if (std::isfinite(engine_->stability.most_damping)) return stiff_springs();
+  if (!engine_->model.colliders.has_compliance) return {};
+  std::vector<StiffSpring> springs = stiff_springs();
+  std::erase_if(springs, [](const StiffSpring& spring) { return !spring.is_contact; });
+  return springs;
+}
+std::optional<int> Simulation::body_that_turns_too_far() const {
+  constexpr double followed_turn = 2;  // rad in a step: there rk4 loses half a percent of the angle
+  const Model& model = engine_->model;
+  if (engine_->stability.turns_exactly) return std::nullopt;
+  for (const Joint& joint : model.joints) {
+    for (const int body : {joint.a, joint.b}) {
+      const double turn = length(engine_->world.poses.kinematics[body].angular_velocity) * model.dt;
+      if (turn > followed_turn && model.bodies[body].is_dynamic() && !model.forest.has(body)) return body;
+    }
+  }
+  return std::nullopt;
+}
 Checkpoint Simulation::save() const { return save_state(engine_->world.state); }
 void Simulation::restore(const Checkpoint& checkpoint) { engine_->restore(checkpoint); }
 

@@ -137,6 +137,10 @@ class Simulation {
   std::uint64_t evaluations() const;  // of the forces, without those of trials that were thrown away
   // The first few, at the present pose.
   std::vector<StiffSpring> stiff_springs() const;
+  // Those of them that may spoil a run without making energy, and so without a concern.
+  std::vector<StiffSpring> unwatched_stiff_springs() const;
+  // A jointed body that now turns too far in a step for the integrator to get the angle right, if any.
+  std::optional<int> body_that_turns_too_far() const;
 
   Checkpoint save() const;
   // The checkpoint must come from the same scene. Throws std::invalid_argument if it does not fit.

@@ -167,7 +167,8 @@ class SpringSurvey {
   bool is_stable(const TestOscillator& oscillator, double dt) const {
     constexpr double tolerated_growth = 1.01;  // a step, which doubles the energy in 35
     const double h = dt / model_.method.substeps();
-    return stability_.growth({oscillator.stiffness * h * h, oscillator.damping * h}) <= tolerated_growth;
+    return oscillator.damping * h <= stability_.most_damping &&
+           stability_.growth({oscillator.stiffness * h * h, oscillator.damping * h}) <= tolerated_growth;
   }
 
   double largest_stable_dt(const TestOscillator& oscillator) const {

@@ -69,6 +69,13 @@ std::string concern_warning(const Concern& concern, const Scene& scene, const Si
   return fmt::format("{}: {}", name_of(concern.kind), account_of(concern, scene, simulation));
 }
 
+std::string fast_turn_warning(int body, const Scene& scene, const Simulation& simulation) {
+  return fmt::format(
+      "{} turns too far in each step for {} to get its angle right, at t = {:.6g} s. Try a smaller --dt{}",
+      body_called(body, scene), describe(scene.integrator.type).name, simulation.time(),
+      scene.coordinates == Coordinates::joints ? "" : ", or --coordinates joints");
+}
+
 std::string stiffness_warning(const StiffSpring& spring, const Scene& scene) {
   constexpr double margin = 0.95;  // so that rounding to two digits does not pass the bound
   return fmt::format(

@@ -26,6 +26,8 @@ std::vector<std::string> validate(const Scenario& scenario) {
     warnings.push_back(concern_warning(concern, scenario.scene, simulation));
   for (const StiffSpring& spring : simulation.stiff_springs())
     warnings.push_back(stiffness_warning(spring, scenario.scene));
+  if (const std::optional<int> body = simulation.body_that_turns_too_far())
+    warnings.push_back(fast_turn_warning(*body, scenario.scene, simulation));
   return warnings;
 }
 

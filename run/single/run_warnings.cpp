@@ -29,7 +29,20 @@ void RunWarnings::add(const StepReport& report, std::uint64_t step) {
   }
 }
 
+void RunWarnings::add_stiffness(const Simulation& simulation) {
+  for (const StiffSpring& spring : simulation.unwatched_stiff_springs())
+    add(stiffness_warning(spring, scenario_.scene));
+}
+
+void RunWarnings::add_fast_turn(const Simulation& simulation) {
+  const std::optional<int> body = told_fast_turn_ ? std::nullopt : simulation.body_that_turns_too_far();
+  if (!body) return;
+  told_fast_turn_ = true;
+  add(fast_turn_warning(*body, scenario_.scene, simulation));
+}
+
 void RunWarnings::add_concerns(const Simulation& simulation, bool has_ended) {
+  add_fast_turn(simulation);
   for (const Concern& concern : simulation.concerns()) {
     const bool may_go = concern.kind == ConcernKind::drift || concern.kind == ConcernKind::unstable;
     if (told_concerns_.has(concern.kind) || (may_go && !has_ended)) continue;

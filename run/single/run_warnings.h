@@ -19,6 +19,8 @@ class RunWarnings {
 
   void add(const std::string& warning);
   void add(const StepReport& report, std::uint64_t step);
+  // Before the first step.
+  void add_stiffness(const Simulation& simulation);
   // Those not told of yet. The drift is measured against the whole run's energy, so it waits for the end.
   void add_concerns(const Simulation& simulation, bool has_ended);
   // At the end, if they are many.
@@ -28,11 +30,13 @@ class RunWarnings {
   const std::vector<std::string>& of_concerns() const { return of_concerns_; }
 
  private:
+  void add_fast_turn(const Simulation& simulation);
+
   const Scenario& scenario_;
   const Listener& listener_;
   std::vector<std::string> warnings_, of_concerns_;
   ConcernSet told_concerns_;
-  bool told_unconverged_ = false, told_impact_limit_ = false;
+  bool told_unconverged_ = false, told_impact_limit_ = false, told_fast_turn_ = false;
 };
 
 }  // namespace physim

@@ -33,6 +33,7 @@ class Run {
 
   RunOutcome execute() {
     for (const std::string& warning : simulation_.warnings()) warnings_.add(warning);
+    warnings_.add_stiffness(simulation_);
     const bool resumed = request_.output && open_output();
     if (!resumed) start_afresh();
     warnings_.add_concerns(simulation_, false);

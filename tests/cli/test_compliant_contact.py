@@ -213,3 +213,27 @@ def test_a_law_that_makes_no_sense_is_refused(physim, material, pair, cause):
     keys = {"materials": {"a": material, "b": {}}, "material_pairs": [{"materials": ["a", "b"]} | pair]}
     message = physim.error("check", physim.save(scene(floor(), **keys)))
     assert cause in message and "scenario.yaml:" in message
+
+
+@each_solver
+def test_a_brief_impact_on_a_heavy_body_is_elastic(physim, solver):
+    heavy = ball(name="heavy", mass=100, position=[0, 0, 0], material={"stiffness": 1e9})
+    light = ball(position=[0, 0.2105, 0], velocity=[0, -1, 0])
+    run = physim.record(scene(heavy, light, gravity=[0, 0, 0], dt=0.002, duration=0.1), "--solver", solver)
+    assert last(run, "ball", "velocity")[1] == near(99 / 101, 1e-6)
+
+
+def test_a_motor_presses_into_a_stiff_pad(physim):
+    press = {"type": "slider", "bodies": ["world", "ball"], "axis": [0, 1, 0], "motor": {"velocity": -0.21}}
+    pressed = scene(floor(), ball(position=[0, 0.2, 0], material={"stiffness": 1e7}), joints=[press])
+    run = physim.record(pressed | {"dt": 0.002, "duration": 0.5, "gravity": [0, 0, 0]})
+    assert depth_of(run) == near(0.005, 1e-6) and work(run, "motor") == pytest.approx(125, rel=0.1)
+    assert "too stiff for semi_implicit_euler" in physim("run", "scenario.yaml", "--no-output").stderr
+
+
+@pytest.mark.parametrize("material", [{"restitution": 1}, {"stiffness": 1e9}], ids=["rigid", "compliant"])
+@pytest.mark.parametrize("integrator", ["semi_implicit_euler", "verlet", "rk4", "radau5"])
+def test_a_ball_that_lands_just_as_a_step_ends_bounces(physim, material, integrator):
+    landing = scene(floor(), ball(position=[0, 0.2, 0], velocity=[0, -1, 0], material=material), gravity=[0, 0, 0])
+    run = physim.record(landing | {"dt": 0.002, "duration": 0.3}, "--integrator", integrator, "--solver", "direct")
+    assert last(run, "ball", "velocity")[1] == near(1, 1e-6)

@@ -166,3 +166,10 @@ def test_statistics_of_a_load_begin_with_the_first_step(physim):
     for steps in (0, 1, 10):
         measures = list(physim.json("run", source, "--resume", "--steps", steps)["measures"].values())
         assert measures == (pytest.approx([weight, weight, -weight, 0]) if steps else [None, None, None, 0])
+
+
+def test_backward_euler_does_not_spin_up_a_thin_rod(physim):
+    rod = {"name": "rod", "shape": {"type": "cylinder", "radius": 0.005, "length": 0.1}, "mass": 0.01}
+    scene = {"dt": 1 / 120, "steps": 60, "gravity": [0, 0, 0], "bodies": [rod | {"angular_velocity": [40, 150, 10]}]}
+    kinetic = physim.record(scene, "--integrator", "implicit_euler")["energy/kinetic"]
+    assert kinetic.max() < 1.1 * kinetic[0]

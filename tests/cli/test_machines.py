@@ -67,3 +67,25 @@ def test_a_spring_is_attached_in_the_drawn_pose(physim):
         }
     )
     assert run["energy/potential"][0] == pytest.approx(1)
+
+
+def test_a_wheel_too_fast_for_its_stages_is_named(physim):
+    fast = physim.save(WHEELS.replace("0, 1]}", '0, 1], motor: {velocity: "3000*(i == 1)"}}')).name
+    warned = physim("run", fast, "--no-output", "--integrator", "rk4").stderr
+    assert "'wheel_1' turns too far in each step for rk4" in warned
+    for sound in (["--integrator", "verlet"], ["--integrator", "rk4", "--coordinates", "joints"]):
+        assert "turns too far" not in physim("run", fast, "--no-output", *sound).stderr
+
+
+@pytest.mark.parametrize("integrator, warns", [("implicit_midpoint", True), ("gauss4", True), ("radau5", False)])
+def test_a_damper_that_a_gauss_method_cannot_follow_is_named(physim, integrator, warns):
+    scene = {
+        "dt": 0.01,
+        "steps": 10,
+        "gravity": [0, 0, 0],
+        "integrator": integrator,
+        "bodies": [{"name": "load", "mass": 1, "inertia": [1, 1, 1], "velocity": [1, 0, 0]}],
+        "forces": [{"type": "bushing", "bodies": ["world", "load"], "stiffness": 1e4, "damping": 1e5}],
+    }
+    assert (abs(physim.record(scene).of("load", "state/velocity")[-1, 0]) > 0.1) == warns
+    assert (f"too stiff for {integrator} at" in physim("run", "scenario.yaml", "--no-output").stderr) == warns

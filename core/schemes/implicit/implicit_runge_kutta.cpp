@@ -225,12 +225,17 @@ extern const Integrator implicit_euler_integrator{
     .make = make_implicit<backward_euler_tableau>,
     .other_name = "backward_euler",
     .damps = true};
+// At their `most_damping`, a step of either Gauss method leaves half of the speed.
 extern const Integrator implicit_midpoint_integrator{
-    "Implicit midpoint rule: no damping, and stable on a linear spring of any stiffness", 2,
-    make_implicit<one_point_gauss_tableau>};
+    "Implicit midpoint rule: no damping, and stable on a linear spring of any stiffness",
+    2,
+    make_implicit<one_point_gauss_tableau>,
+    {.most_damping = 6}};
 extern const Integrator gauss4_integrator{
-    "Gauss-Legendre, in two stages: no damping, and stable on a linear spring of any stiffness", 4,
-    make_implicit<two_point_gauss_tableau>};
+    "Gauss-Legendre, in two stages: no damping, and stable on a linear spring of any stiffness",
+    4,
+    make_implicit<two_point_gauss_tableau>,
+    {.most_damping = 17}};
 extern const Integrator radau5_integrator{
     .summary = "Radau IIA, in three stages: for stiff machines, whose fastest ringing it damps",
     .order = 5,
