@@ -6,9 +6,9 @@
 namespace physim {
 namespace {
 
-// Of the second kick's iteration. Each further evaluation gains an order, and two give the fourth. Smooth motion
-// converges far faster than the rough rate.
-constexpr int most_evaluations = 3;
+// Of the second kick's iteration. Each further evaluation gains an order, and two give the fourth. A third keeps the
+// energy of a long run, which contacts do not. Smooth motion converges far faster than the rough rate.
+constexpr int most_evaluations = 3, evaluations_with_contacts = 2;
 constexpr double rough_rate = 0.25;
 
 // Velocity Verlet: kick, drift, kick. With joints this is RATTLE (Andersen, 1983): the first kick is corrected until
@@ -47,10 +47,20 @@ class Rattle final : public StagedScheme {
       // projection after the span then completes the second kick.
       kick(halfway_, h / 2, stage_);
       evaluate(span, done, stage_, rates_);
-      if (is_composed) solve_second_kick(span, share, done, closes);
+      if (is_composed && !contacts_have_changed()) solve_second_kick(span, share, done, closes);
       commit(share / 2);
       kick(halfway_, h / 2, world_.state.motion);
     }
+  }
+
+  // Whether a rigid contact has begun or ceased to push since the span before. Such a span has no order to keep.
+  bool contacts_have_changed() const {
+    const auto has_changed = [this](const Contact& contact, const ContactLink&, std::size_t index) {
+      const std::span before(constraints_.starts[index].points, contact.count);
+      const bool has_pushed = std::ranges::any_of(before, &ContactStart::Point::pressed);
+      return !contact.is_compliant() && has_pushed != (contact.load() > 0) ? 1.0 : 0.0;
+    };
+    return evaluation_.constraints().for_contacts(has_changed) > 0;
   }
 
   // Composition raises the order only of a step that is its own reverse. So the forces must be those of the final
@@ -58,6 +68,7 @@ class Rattle final : public StagedScheme {
   void solve_second_kick(const TimeSpan& span, double share, double done, bool closes) {
     constexpr double wanted_share = 1e-8, round_off = 1e-14;  // of the first change, and of the speed
     const double h = share * span.length;
+    const int evaluations = constraints_.set.contacts.empty() ? most_evaluations : evaluations_with_contacts;
     double first = 0, last = infinity;
     for (int iteration = 0;; ++iteration) {
       evaluated_variables_ = stage_.variables;
@@ -69,7 +80,7 @@ class Rattle final : public StagedScheme {
       }
       const auto [change, speed] = compare_with_evaluated();
       if (iteration == 0) first = change;
-      if (iteration == most_evaluations || change <= wanted_share * first + round_off * speed ||
+      if (iteration == evaluations || change <= wanted_share * first + round_off * speed ||
           !(change < rough_rate * last))
         return;
       last = change;
