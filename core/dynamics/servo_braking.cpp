@@ -50,7 +50,9 @@ GearedLoad geared_load(const World& world, const Constraints& constraints, const
     const Freedoms::Vector force = freedoms.force_of(link.a, link.b, rows[link.block->counts.equalities()]);
     const double mobility = freedoms.response(force, force);
     sum.inertia += ratio * ratio * inertia_of(mobility, constraints.joint(index));
-    if (mobility > 0) sum.load += ratio * freedoms.response(force, freedoms.load_of(world.model.gravity, world.loads.wrenches)) / mobility;
+    if (mobility > 0)
+      sum.load +=
+          ratio * freedoms.response(force, freedoms.load_of(world.model.gravity, world.loads.wrenches)) / mobility;
   }
   return sum;
 }
@@ -131,8 +133,10 @@ void update_servo_braking(World& world, Constraints& constraints) {
     } else if (needs_new_braking(world, joint, memory)) {
       if (islands == nullptr) islands = &constraints.tools.islands_of(constraints.set);
       const CarriedLoad carried(world, *islands, link);
-      memory.braking = joint.counts.capped ? target_braking(world, joint, memory, carried)
- : motor_braking(world, joint, memory, carried, geared_load(world, constraints, *islands, static_cast<int>(i)));
+      memory.braking = joint.counts.capped
+                           ? target_braking(world, joint, memory, carried)
+                           : motor_braking(world, joint, memory, carried,
+                                           geared_load(world, constraints, *islands, static_cast<int>(i)));
     }
   }
 }

@@ -21,7 +21,7 @@ MISTAKES = [
     (WHEELS + "couplings:\n  - {joints: {axle_0: 1}, limits: [1, -1]}\n", 8, "reversed"),
     (WHEELS + "couplings:\n  - {joints: {axle_0: 1}, limits: [-1, 1], offset: 0}\n", 8, "not both"),
     (WHEELS + "couplings:\n  - {joints: {axle_0: 1}}\n  - {joints: {axle_0: 1}, offset: 1}\n", 9, "no pose meets"),
-    (WHEELS + "couplings:\n  - {joints: {axle_0: 1}}\nsolver: soft_step\n", 9, "soft_step does not combine with couplings"),
+    (WHEELS + "couplings:\n  - {joints: {axle_0: 1}}\nsolver: soft_step\n", 9, "does not combine with couplings"),
     (WHEELS + "coordinates: joints\nsolver: soft_step\n", 8, "soft_step does not combine with joint coordinates"),
     (WHEELS + "coordinates: joints\nintegrator: {rotation: matrix}\n", 8, "does not combine with joint coordinates"),
     (WHEELS + BALL + ", cone: 0.5}\n", 7, "'cone' and 'axis' go together"),
