@@ -147,6 +147,7 @@ int plant_forest(const Scene& scene, Model& model, Motion& motion, Poses& poses)
   require_links(scene, model);
   if (forest.empty()) return -1;
   std::vector<Twist> wanted;
+  wanted.reserve(poses.kinematics.size());
   for (const Kinematics& body : poses.kinematics) wanted.push_back(twist_of(body));
   std::vector<Twist> velocities = wanted;
   std::vector<Wrench> impulses(wanted.size());
