@@ -32,6 +32,7 @@ class Rattle final : public StagedScheme {
     const bool closes =
         constraints_.has_joint_rows() && model_.method.projects() && span.length >= shortest_share * model_.dt;
     evaluation_.evaluate_start(span, rates_);
+    const std::vector<bool> pushing_at_start = is_composed ? pushing_contacts() : std::vector<bool>{};
     double done = 0;
     for (const double& share : shares) {
       const double h = share * span.length;
@@ -47,20 +48,19 @@ class Rattle final : public StagedScheme {
       // projection after the span then completes the second kick.
       kick(halfway_, h / 2, stage_);
       evaluate(span, done, stage_, rates_);
-      if (is_composed && !contacts_have_changed()) solve_second_kick(span, share, done, closes);
+      if (is_composed && pushing_contacts() == pushing_at_start) solve_second_kick(span, share, done, closes);
       commit(share / 2);
       kick(halfway_, h / 2, world_.state.motion);
     }
   }
 
-  // Whether a rigid contact has begun or ceased to push since the span before. Such a span has no order to keep.
-  bool contacts_have_changed() const {
-    const auto has_changed = [this](const Contact& contact, const ContactLink&, std::size_t index) {
-      const std::span before(constraints_.starts[index].points, contact.count);
-      const bool has_pushed = std::ranges::any_of(before, &ContactStart::Point::pressed);
-      return !contact.is_compliant() && has_pushed != (contact.load() > 0) ? 1.0 : 0.0;
-    };
-    return evaluation_.constraints().for_contacts(has_changed) > 0;
+  // By contact, at the last evaluation. A span in which a rigid one begins or ceases to push has no order to keep.
+  std::vector<bool> pushing_contacts() const {
+    std::vector<bool> pushes;
+    if (constraints_.set.contacts.empty()) return pushes;
+    for (const ContactLink& link : evaluation_.constraints().set.contacts)
+      pushes.push_back(link.block->is_compliant() || contact_of(link).load() > 0);
+    return pushes;
   }
 
   // Composition raises the order only of a step that is its own reverse. So the forces must be those of the final
@@ -69,13 +69,15 @@ class Rattle final : public StagedScheme {
     constexpr double wanted_share = 1e-8, round_off = 1e-14;  // of the first change, and of the speed
     const double h = share * span.length;
     const int evaluations = constraints_.set.contacts.empty() ? most_evaluations : evaluations_with_contacts;
+    // Closing costs a solve, which contacts make dear. Each further evaluation closes the joints again.
+    const double left_open = constraints_.set.contacts.empty() ? 0 : 1e-2;
     double first = 0, last = infinity;
     for (int iteration = 0;; ++iteration) {
       evaluated_variables_ = stage_.variables;
       estimate_end(h);
       if (closes) {
         closure_.iterate(
-            evaluation_.constraints().set, 0, [&] { return add_stopping_biases(share, h); },
+            evaluation_.constraints().set, left_open, [&] { return add_stopping_biases(share, h); },
             [&] { return solve_again(share * h, [&] { estimate_end(h); }); });
       }
       const auto [change, speed] = compare_with_evaluated();
