@@ -6,9 +6,9 @@
 namespace physim {
 namespace {
 
-// Of the second kick's iteration. Each further evaluation gains an order, and two give the fourth. A third keeps the
-// energy of a long run, which contacts do not. Smooth motion converges far faster than the rough rate.
-constexpr int most_evaluations = 3, evaluations_with_contacts = 2;
+// Of the second kick's iteration. Each further evaluation gains an order, and two give the fourth. Smooth motion
+// converges far faster than the rough rate.
+constexpr int most_evaluations = 3;
 constexpr double rough_rate = 0.25;
 
 // Velocity Verlet: kick, drift, kick. With joints this is RATTLE (Andersen, 1983): the first kick is corrected until
@@ -32,7 +32,6 @@ class Rattle final : public StagedScheme {
     const bool closes =
         constraints_.has_joint_rows() && model_.method.projects() && span.length >= shortest_share * model_.dt;
     evaluation_.evaluate_start(span, rates_);
-    const std::vector<bool> pushing_at_start = is_composed ? pushing_contacts() : std::vector<bool>{};
     double done = 0;
     for (const double& share : shares) {
       const double h = share * span.length;
@@ -48,19 +47,10 @@ class Rattle final : public StagedScheme {
       // projection after the span then completes the second kick.
       kick(halfway_, h / 2, stage_);
       evaluate(span, done, stage_, rates_);
-      if (is_composed && pushing_contacts() == pushing_at_start) solve_second_kick(span, share, done, closes);
+      if (is_composed) solve_second_kick(span, share, done, closes);
       commit(share / 2);
       kick(halfway_, h / 2, world_.state.motion);
     }
-  }
-
-  // By contact, at the last evaluation. A span in which a rigid one begins or ceases to push has no order to keep.
-  std::vector<bool> pushing_contacts() const {
-    std::vector<bool> pushes;
-    if (constraints_.set.contacts.empty()) return pushes;
-    for (const ContactLink& link : evaluation_.constraints().set.contacts)
-      pushes.push_back(link.block->is_compliant() || contact_of(link).load() > 0);
-    return pushes;
   }
 
   // Composition raises the order only of a step that is its own reverse. So the forces must be those of the final
@@ -68,21 +58,18 @@ class Rattle final : public StagedScheme {
   void solve_second_kick(const TimeSpan& span, double share, double done, bool closes) {
     constexpr double wanted_share = 1e-8, round_off = 1e-14;  // of the first change, and of the speed
     const double h = share * span.length;
-    const int evaluations = constraints_.set.contacts.empty() ? most_evaluations : evaluations_with_contacts;
-    // Closing costs a solve, which contacts make dear. Each further evaluation closes the joints again.
-    const double left_open = constraints_.set.contacts.empty() ? 0 : 1e-2;
     double first = 0, last = infinity;
     for (int iteration = 0;; ++iteration) {
       evaluated_variables_ = stage_.variables;
       estimate_end(h);
       if (closes) {
         closure_.iterate(
-            evaluation_.constraints().set, left_open, [&] { return add_stopping_biases(share, h); },
+            evaluation_.constraints().set, 0, [&] { return add_stopping_biases(share, h); },
             [&] { return solve_again(share * h, [&] { estimate_end(h); }); });
       }
       const auto [change, speed] = compare_with_evaluated();
       if (iteration == 0) first = change;
-      if (iteration == evaluations || change <= wanted_share * first + round_off * speed ||
+      if (iteration == most_evaluations || change <= wanted_share * first + round_off * speed ||
           !(change < rough_rate * last))
         return;
       last = change;
