@@ -180,10 +180,10 @@ std::optional<double> Simulation::Engine::attempt_step(double fraction, bool log
   if (model.colliders.has_compliance) measure_energy();  // the search may have changed the points that store energy
   const double strain = strain_.measure(report.max_penetration, report.max_joint_error);
   if (is_judged && strain_.objects(strain, report.max_penetration)) return 0;
-  const bool any_fell_asleep = sleep_.put_rested_to_sleep(dt);
-  if (any_fell_asleep) world.update_loads();
-  // The new search may have changed the points that store energy.
-  if (any_fell_asleep || model.colliders.has_compliance) measure_energy();
+  if (sleep_.put_rested_to_sleep(dt)) {
+    world.update_loads();
+    measure_energy();
+  }
 
   state.overlap = report.max_penetration;
   state.strain = strain;
