@@ -8,7 +8,7 @@ from pathlib import Path
 CORE_LEVELS = [
     ["math", "parallel"],
     ["geometry", "energy", "expressions", "integrators"],
-    ["bodies", "broadphase", "narrowphase"],
+    ["bodies", "broadphase", "narrowphase", "tape"],
     ["constraints", "forces"],
     ["contacts", "joints"],
     ["trees"],

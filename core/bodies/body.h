@@ -29,6 +29,9 @@ struct Body {
 Body make_body(const BodySpec& spec, const Shape* shape, const MassProperties* shape_mass, bool planar);
 bool needs_shape_mass(const BodySpec& spec);
 
-inline Mat3 to_matrix(const Sym3& m) { return {{m.xx, m.xy, m.xz}, {m.xy, m.yy, m.yz}, {m.xz, m.yz, m.zz}}; }
+template <class T>
+Matrix3<T> to_matrix(const Symmetric3<T>& m) {
+  return {{m.xx, m.xy, m.xz}, {m.xy, m.yy, m.yz}, {m.xz, m.yz, m.zz}};
+}
 
 }  // namespace physim

@@ -6,27 +6,32 @@ namespace physim {
 
 // Where a body is and how it moves at one instant, in world axes. Arrays of these have one entry per body and a last
 // one for the world: see index_of.
-struct Kinematics {
-  Vec3 center;  // of mass
-  Mat3 rotation = Mat3::identity();
-  Vec3 velocity, angular_velocity;
+template <class T>
+struct KinematicsOf {
+  Vector3<T> center;  // of mass
+  Matrix3<T> rotation = Matrix3<T>::identity();
+  Vector3<T> velocity, angular_velocity;
 
-  Vec3 velocity_at(const Vec3& arm_W) const { return velocity + cross(angular_velocity, arm_W); }
+  Vector3<T> velocity_at(const Vector3<T>& arm_W) const { return velocity + cross(angular_velocity, arm_W); }
 };
 
 // A force through the centre of mass and a torque, or the impulses of both, in world axes.
-struct Wrench {
-  Vec3 force, torque;
+template <class T>
+struct WrenchOf {
+  Vector3<T> force, torque;
 
-  void add(double factor, const Wrench& other) {
+  void add(T factor, const WrenchOf& other) {
     force += factor * other.force;
     torque += factor * other.torque;
   }
-  void add_at(const Vec3& arm_W, const Vec3& force_W) {
+  void add_at(const Vector3<T>& arm_W, const Vector3<T>& force_W) {
     force += force_W;
     torque += cross(arm_W, force_W);
   }
 };
+
+using Kinematics = KinematicsOf<double>;
+using Wrench = WrenchOf<double>;
 
 // m: a length below which a position this far from the origin is round-off.
 inline double round_off_at(const Vec3& position) {

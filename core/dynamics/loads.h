@@ -21,16 +21,32 @@ class Forces final : private RayCaster {
   // Adds one element's wrenches to the loads, and sets its variables' rates.
   void add_element(std::size_t index, const Instant& at, std::span<const double> signals, Loads& loads) const;
   void read_channels(const Instant& at, std::span<const double> signals, std::span<double> channels) const;
+  // For a smooth step, whose elements are all traceable.
+  template <class T>
+  void apply_elements(T time, std::span<const KinematicsOf<T>> bodies, std::span<const T> signals,
+                      ForceOutputOf<T>& output) const {
+    const ForceInputOf<T> input{time, bodies, {}, *this, pool_, lanes_, {}, signals};
+    for (const PlacedElement& placed : model_.elements) {
+      if constexpr (is_plain_number<T>) {
+        placed.element->apply(input, output);
+      } else {
+        placed.element->trace(input, output);
+      }
+    }
+  }
   // At t = 0, once the signals have their first values.
   void start(const Instant& at, std::span<double> variables) const;
   // The sudden changes between two steps, such as a gear shift.
   void finish_step(const Instant& at, std::span<double> variables, Work& work) const;
 
-  Vec3 acceleration(const Loads& loads, int index) const {
+  template <class T>
+  Vector3<T> acceleration(std::span<const WrenchOf<T>> wrenches, int index) const {
     const Body& body = model_.bodies[index];
-    return times_each(body.may_move, has_elements() ? model_.gravity + body.inverse_mass * loads.wrenches[index].force
-                                                    : model_.gravity);
+    const Vector3<T> gravity = as<T>(model_.gravity);
+    return times_each(as<T>(body.may_move),
+                      has_elements() ? gravity + body.inverse_mass * wrenches[index].force : gravity);
   }
+  Vec3 acceleration(const Loads& loads, int index) const { return acceleration<double>(loads.wrenches, index); }
   // The change in a body's velocities over the time h.
   Twist kick(const Loads& loads, const Poses& poses, int body, double h) const {
     return {h * acceleration(loads, body),

@@ -12,22 +12,25 @@ constexpr std::array<std::string_view, 11> work_source_names{
     "friction", "impact", "damping", "drag", "applied", "motor", "kinematic", "sleep", "engine", "brake", "tyre"};
 
 // Work done on the bodies (J), or its rate (W), by source. A loss is negative.
-struct Work {
-  std::array<double, work_source_names.size()> by_source{};
+template <class T>
+struct WorkOf {
+  std::array<T, work_source_names.size()> by_source{};
 
-  double& operator[](WorkSource source) { return by_source[static_cast<std::size_t>(source)]; }
-  double operator[](WorkSource source) const { return by_source[static_cast<std::size_t>(source)]; }
+  T& operator[](WorkSource source) { return by_source[static_cast<std::size_t>(source)]; }
+  T operator[](WorkSource source) const { return by_source[static_cast<std::size_t>(source)]; }
 
-  void add(const Work& other, double factor) {
+  void add(const WorkOf& other, T factor) {
     for (std::size_t i = 0; i < by_source.size(); ++i) by_source[i] += factor * other.by_source[i];
   }
 
-  double sum() const {
-    double total = 0;
-    for (const double work : by_source) total += work;
+  T sum() const {
+    T total{};
+    for (const T work : by_source) total += work;
     return total;
   }
 };
+
+using Work = WorkOf<double>;
 
 struct Ledger {
   double kinetic = 0, potential = 0, initial_total = 0;  // J

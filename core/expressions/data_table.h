@@ -30,9 +30,7 @@ class DataTable {
   // Its cost does not grow with the number of points. Both numbers are NaN for an x that the table refuses.
   Reading at(double x) const;
   bool refuses(double x) const;
-  bool is_like(const DataTable& other) const {
-    return interpolation_ == other.interpolation_ && outside_ == other.outside_ && points_ == other.points_;
-  }
+  double operator()(double x) const { return at(x).value; }
 
   const std::string& name() const { return name_; }
   const Points& points() const { return points_; }

@@ -1,23 +1,25 @@
 #pragma once
 
+#include <algorithm>
 #include <cassert>
 #include <span>
 #include <type_traits>
+#include <utility>
 
 #include "core/expressions/limits.h"
 #include "core/expressions/program.h"
 #include "core/math/dual.h"
 #include "core/math/lanes.h"
 
-// Runs a program over a number type T: double, Dual, or lanes. The value of a Dual, and each lane, has the bits that
-// double gives. Only the helpers in `arithmetic` tell the types apart.
+// Runs a program over a number type T: double, lanes, Traced, or a dual number. The value of a dual number, and each
+// lane, has the bits that double gives. Only the helpers in `arithmetic` tell the types apart.
 namespace physim::expressions {
 namespace arithmetic {
 
 template <class T>
 PHYSIM_INLINE T constant(double value) {
-  if constexpr (std::is_same_v<T, Dual>) {
-    return {value, 0};
+  if constexpr (std::is_class_v<T>) {
+    return T{value};
   } else {
     return splat<T>(value);
   }
@@ -28,11 +30,14 @@ template <class T>
 PHYSIM_INLINE T level(T x) {
   return x;
 }
-PHYSIM_INLINE double level(Dual x) { return x.value; }
+template <class T>
+PHYSIM_INLINE T level(DualOf<T> x) {
+  return x.value;
+}
 
 template <class T, class Mask>
 PHYSIM_INLINE T truth(Mask holds) {
-  return holds ? constant<T>(1) : constant<T>(0);
+  return either(holds, constant<T>(1), constant<T>(0));
 }
 
 template <class T>
@@ -45,46 +50,71 @@ PHYSIM_INLINE T quotient(T a, T b) {
 }
 
 // What is made of constants is constant, even by way of infinity, as in 1/(1/k1 + 1/k2) with k1 = 0.
-PHYSIM_INLINE Dual product(Dual a, Dual b) { return a.rate == 0 && b.rate == 0 ? Dual{a.value * b.value, 0} : a * b; }
-PHYSIM_INLINE Dual quotient(Dual a, Dual b) { return a.rate == 0 && b.rate == 0 ? Dual{a.value / b.value, 0} : a / b; }
+template <class T>
+PHYSIM_INLINE DualOf<T> constant_if_both_are(DualOf<T> a, DualOf<T> b, DualOf<T> result) {
+  return {result.value, either(a.rate == 0 && b.rate == 0, T{}, result.rate)};
+}
+template <class T>
+PHYSIM_INLINE DualOf<T> product(DualOf<T> a, DualOf<T> b) {
+  return constant_if_both_are(a, b, a * b);
+}
+template <class T>
+PHYSIM_INLINE DualOf<T> quotient(DualOf<T> a, DualOf<T> b) {
+  return constant_if_both_are(a, b, a / b);
+}
+
+// Calls `of` with the arguments of each lane.
+template <class Lanes, class Of>
+PHYSIM_INLINE Lanes for_each_lane(const Function& function, const Lanes* arguments, const Of& of) {
+  return from_lanes<Lanes>([&](int index) __attribute__((always_inline)) {
+    double x[most_arguments] = {};
+    for (int i = 0; i < function.arguments; ++i) x[i] = lane(arguments[i], index);
+    return of(x);
+  });
+}
 
 PHYSIM_INLINE double call(const Function& function, const double* arguments) { return function.value(arguments); }
 
 template <class Lanes>
 PHYSIM_INLINE Lanes call(const Function& function, const Lanes* arguments) {
-  Lanes result{};
-  for (int index = 0; index < lane_count<Lanes>; ++index) {
-    double x[most_arguments] = {};
-    for (int i = 0; i < function.arguments; ++i) x[i] = arguments[i][index];
-    result[index] = function.value(x);
-  }
-  return result;
+  return for_each_lane(function, arguments, function.value);
+}
+
+PHYSIM_INLINE Function::Gradient gradient_of(const Function& function, const double* x, double value) {
+  return function.gradient(x, value);
 }
 
 // The chain rule: df = sum_i (df/dx_i) dx_i. A term with a zero factor is left out, since its other factor need not be
 // finite: x^3 has a rate for x < 0 although ln(x) has no value, and so has max(1, sqrt(x)) at x = 0.
-inline Dual call(const Function& function, const Dual* arguments) {
-  double x[most_arguments] = {};
-  bool is_constant = true;
-  for (int i = 0; i < function.arguments; ++i) {
-    x[i] = arguments[i].value;
-    is_constant = is_constant && arguments[i].rate == 0;
+template <class T>
+DualOf<T> call(const Function& function, const DualOf<T>* arguments) {
+  T x[most_arguments] = {};
+  for (int i = 0; i < function.arguments; ++i) x[i] = arguments[i].value;
+  DualOf<T> result{call(function, std::as_const(x)), T{}};
+  if constexpr (is_plain_number<T>) {
+    if (std::all_of(arguments, arguments + function.arguments, [](Dual a) { return a.rate == 0; })) return result;
   }
-  Dual result{function.value(x), 0};
-  if (is_constant) return result;
-  const Function::Gradient gradient = function.gradient(x, result.value);
+  const auto gradient = gradient_of(function, x, result.value);
   for (int i = 0; i < function.arguments; ++i) {
-    if (gradient[i] != 0 && arguments[i].rate != 0) result.rate += gradient[i] * arguments[i].rate;
+    const T rate = arguments[i].rate;
+    result.rate = either(gradient[i] != 0 && rate != 0, result.rate + gradient[i] * rate, result.rate);
   }
   return result;
 }
 
-PHYSIM_INLINE double look_up(const DataTable& table, double x) { return table.at(x).value; }
+template <class T>
+PHYSIM_INLINE T slope(const Function& function, const T* arguments, int by) {
+  if constexpr (std::is_class_v<T>) {
+    __builtin_unreachable();
+  } else {
+    return for_each_lane(function, arguments,
+                         [&](const double* x) { return function.gradient(x, function.value(x))[by]; });
+  }
+}
 
 template <class Lanes>
 PHYSIM_INLINE Lanes look_up(const DataTable& table, Lanes x) {
-  for (int index = 0; index < lane_count<Lanes>; ++index) x[index] = table.at(x[index]).value;
-  return x;
+  return from_lanes<Lanes>([&](int index) __attribute__((always_inline)) { return table.at(lane(x, index)).value; });
 }
 
 inline Dual look_up(const DataTable& table, Dual x) {
@@ -131,11 +161,13 @@ PHYSIM_INLINE T result_of(const Instruction& instruction, const T* x, const T* i
     case Operation::logical_or:
       return truth<T>(level(x[0]) != 0 || level(x[1]) != 0);
     case Operation::select:
-      return level(x[0]) != 0 ? x[1] : x[2];
+      return either(level(x[0]) != 0, x[1], x[2]);
     case Operation::call:
       return call(*instruction.function, x);
     case Operation::look_up:
       return look_up(*instruction.table, x[0]);
+    case Operation::slope:
+      return slope(*instruction.function, x, instruction.input);
   }
   __builtin_unreachable();
 }

@@ -40,6 +40,9 @@ struct Expression {
 
   // Throws Divergence if the value depends on an x that a table refuses.
   double evaluate(const double* inputs) const;
+  // Of a condition that joins inequalities by && and ||: a number that is continuous where their sides are, and below 0
+  // where it holds. It is infinite for any other.
+  double gap(const double* inputs) const;
   // The two sides, if the whole is a comparison.
   std::optional<std::array<double, 2>> sides(const double* inputs) const;
 };

@@ -28,7 +28,8 @@ enum class Operation {
   logical_or,
   select,  // a ? b : c
   call,
-  look_up
+  look_up,
+  slope  // of a function, by the argument `input`; only a tape has it
 };
 
 struct Instruction {

@@ -6,7 +6,7 @@ namespace physim {
 namespace {
 
 // A force at a point of a body and a torque, both given over time or by the state.
-class Applied final : public ForceElement {
+class Applied final : public TraceableElement<Applied> {
  public:
   Applied(const AppliedSpec& spec, const ForceSetup& setup)
       : at_(attach_in_body(setup, require_dynamic(setup, spec.body, "body", "an applied force"), spec.point)),
@@ -14,14 +14,15 @@ class Applied final : public ForceElement {
         torque_(spec.torque),
         in_body_frame_(spec.in_body_frame) {}
 
-  void apply(const ForceInput& input, ForceOutput& output) const override {
-    const Kinematics& body = input.bodies[at_.body];
-    Vec3 force = force_(input.time, input.signals), torque = torque_(input.time, input.signals);
+  template <class T>
+  void act(const ForceInputOf<T>& input, ForceOutputOf<T>& output) const {
+    const KinematicsOf<T>& body = input.bodies[at_.body];
+    Vector3<T> force = input.value_of(force_), torque = input.value_of(torque_);
     if (in_body_frame_) {
       force = body.rotation * force;
       torque = body.rotation * torque;
     }
-    const MovingPoint P = at_.locate(input);
+    const MovingPointOf<T> P = at_.locate(input);
     output.wrenches[at_.body].add_at(P.arm, force);
     output.wrenches[at_.body].torque += torque;
     output.power[WorkSource::applied] += dot(force, P.velocity) + dot(torque, body.angular_velocity);

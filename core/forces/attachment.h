@@ -7,10 +7,13 @@
 namespace physim {
 
 // A point fixed in a body, at one instant, in world axes.
-struct MovingPoint {
-  Vec3 arm;  // from the centre of mass
-  Vec3 position, velocity;
+template <class T>
+struct MovingPointOf {
+  Vector3<T> arm;  // from the centre of mass
+  Vector3<T> position, velocity;
 };
+
+using MovingPoint = MovingPointOf<double>;
 
 // A point fixed in a body or in the world, on which a force acts.
 struct Attachment {
@@ -18,19 +21,22 @@ struct Attachment {
   Vec3 arm_B;  // from the centre of mass, in the body's axes
   bool kinematic = false;
 
-  MovingPoint locate(const ForceInput& input) const {
-    const Kinematics& at = input.bodies[body];
-    const Vec3 arm = at.rotation * arm_B;
+  template <class T>
+  MovingPointOf<T> locate(const ForceInputOf<T>& input) const {
+    const KinematicsOf<T>& at = input.bodies[body];
+    const Vector3<T> arm = at.rotation * as<T>(arm_B);
     return {arm, at.center + arm, at.velocity_at(arm)};
   }
 
   // For a force between two bodies: a kinematic one works against its share, and so feeds the system.
-  void push(const MovingPoint& point, const Vec3& force_W, ForceOutput& output) const {
+  template <class T>
+  void push(const MovingPointOf<T>& point, const Vector3<T>& force_W, ForceOutputOf<T>& output) const {
     output.wrenches[body].add_at(point.arm, force_W);
     if (kinematic) output.power[WorkSource::kinematic] -= dot(force_W, point.velocity);
   }
   // The same for a torque.
-  void twist(const ForceInput& input, const Vec3& torque_W, ForceOutput& output) const {
+  template <class T>
+  void twist(const ForceInputOf<T>& input, const Vector3<T>& torque_W, ForceOutputOf<T>& output) const {
     output.wrenches[body].torque += torque_W;
     if (kinematic) output.power[WorkSource::kinematic] -= dot(torque_W, input.bodies[body].angular_velocity);
   }

@@ -13,20 +13,21 @@ Vec3 require_none_negative(const Vec3& values, const std::string& key) {
 
 // The torque that does the same work as a load m on the rotation vector r. As r' = J^-1 w, with J the left Jacobian of
 // the rotations, it is J^-T m = m + r x m / 2 + c r x (r x m), where c = (1 - (|r| / 2) cot(|r| / 2)) / |r|^2.
-Vec3 torque_of(const Vec3& load, const Vec3& rotation_vector, const Quat& turn) {
+template <class T>
+Vector3<T> torque_of(const Vector3<T>& load, const Vector3<T>& rotation_vector, const Quaternion<T>& turn) {
+  using std::abs;
   constexpr double series_limit = 1e-4;  // rad^2: below it c's closed form cancels, and the series' error is round-off
-  const double squared = length_squared(rotation_vector);
-  const double c = squared < series_limit
-                       ? 1.0 / 12 + squared / 720
-                       : (1 - std::sqrt(squared) / 2 * std::abs(turn.w) / length(turn.vector())) / squared;
-  const Vec3 across = cross(rotation_vector, load);
+  const T squared = length_squared(rotation_vector);
+  const T c = either(squared < series_limit, 1.0 / 12 + squared / 720,
+                     (1 - square_root(squared) / 2 * abs(turn.w) / length(turn.vector())) / squared);
+  const Vector3<T> across = cross(rotation_vector, load);
   return load + 0.5 * across + c * cross(rotation_vector, across);
 }
 
 // Joins frame F on body a to frame G on body b, which coincide at the start. With d the place of G's origin Q in F, and
 // r the rotation vector of G in F, the potential is (d . K d + r . K_angular r) / 2. Both bodies take the force at Q,
 // since d changes as Q moves past the point of a that lies there. That also keeps their angular momentum.
-class Bushing final : public ForceElement {
+class Bushing final : public TraceableElement<Bushing> {
  public:
   Bushing(const BushingSpec& spec, const ForceSetup& setup)
       : b_(attach_in_world(setup, spec.b, spec.anchor)),
@@ -38,25 +39,28 @@ class Bushing final : public ForceElement {
         angular_stiffness_(require_none_negative(spec.angular_stiffness, "angular_stiffness")),
         angular_damping_(require_none_negative(spec.angular_damping, "angular_damping")) {}
 
-  void apply(const ForceInput& input, ForceOutput& output) const override {
-    const Kinematics &a = input.bodies[a_.body], &b = input.bodies[b_.body];
-    const Mat3 R_WF = a.rotation * R_AF_;
-    const MovingPoint Q = b_.locate(input);
-    const Vec3 arm_a = Q.position - a.center;
-    const MovingPoint Q_on_a{arm_a, Q.position, a.velocity_at(arm_a)};
+  template <class T>
+  void act(const ForceInputOf<T>& input, ForceOutputOf<T>& output) const {
+    const KinematicsOf<T>&a = input.bodies[a_.body], &b = input.bodies[b_.body];
+    const Matrix3<T> R_WF = a.rotation * as<T>(R_AF_);
+    const MovingPointOf<T> Q = b_.locate(input);
+    const Vector3<T> arm_a = Q.position - a.center;
+    const MovingPointOf<T> Q_on_a{arm_a, Q.position, a.velocity_at(arm_a)};
 
-    const Vec3 offset = transposed_times(R_WF, arm_a - a.rotation * a_.arm_B);
-    const Vec3 velocity = transposed_times(R_WF, Q.velocity - Q_on_a.velocity);
-    const Vec3 spring_force = times_each(stiffness_, offset), damper_force = times_each(damping_, velocity);
-    const Vec3 pull_W = R_WF * (spring_force + damper_force);
+    const Vector3<T> offset = transposed_times(R_WF, arm_a - a.rotation * as<T>(a_.arm_B));
+    const Vector3<T> velocity = transposed_times(R_WF, Q.velocity - Q_on_a.velocity);
+    const Vector3<T> spring_force = times_each(as<T>(stiffness_), offset),
+                     damper_force = times_each(as<T>(damping_), velocity);
+    const Vector3<T> pull_W = R_WF * (spring_force + damper_force);
     a_.push(Q_on_a, pull_W, output);
     b_.push(Q, -pull_W, output);
 
-    const Quat turn = to_quaternion(transposed_times(R_WF, b.rotation * R_BG_));
-    const Vec3 angles = to_rotation_vector(turn);
-    const Vec3 spin = transposed_times(R_WF, b.angular_velocity - a.angular_velocity);
-    const Vec3 spring_load = times_each(angular_stiffness_, angles), damper_torque = times_each(angular_damping_, spin);
-    const Vec3 twist_W = R_WF * (torque_of(spring_load, angles, turn) + damper_torque);
+    const Quaternion<T> turn = to_quaternion(transposed_times(R_WF, b.rotation * as<T>(R_BG_)));
+    const Vector3<T> angles = to_rotation_vector(turn);
+    const Vector3<T> spin = transposed_times(R_WF, b.angular_velocity - a.angular_velocity);
+    const Vector3<T> spring_load = times_each(as<T>(angular_stiffness_), angles),
+                     damper_torque = times_each(as<T>(angular_damping_), spin);
+    const Vector3<T> twist_W = R_WF * (torque_of(spring_load, angles, turn) + damper_torque);
     a_.twist(input, twist_W, output);
     b_.twist(input, -twist_W, output);
 

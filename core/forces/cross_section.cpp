@@ -57,16 +57,6 @@ void CrossSection::add_hull(std::span<const Vec3> points, const Mat3& R_BS) {
   }
 }
 
-double CrossSection::across(const Mat3& R_WB, const Vec3& flow_W) const {
-  if (faces_.empty() && tubes_.empty() && ellipsoids_.empty()) return round_;
-  const Vec3 u = normalized(transposed_times(R_WB, flow_W));
-  double area = round_;
-  for (const Vec3& face : faces_) area += std::abs(dot(face, u));
-  for (const Vec3& tube : tubes_) area += length(cross(tube, u));
-  for (const Mat3& sections : ellipsoids_) area += length(sections * u);
-  return area;
-}
-
 CrossSections::CrossSections(const std::optional<double>& area) {
   if (area) fixed_ = std::make_shared<CrossSection>(require_positive(*area, "area"));
 }

@@ -18,7 +18,17 @@ class CrossSection {
   explicit CrossSection(const ShapeSpec& shape) { add(shape, Mat3::identity()); }
 
   // m^2. The flow need not have unit length, but must not be zero.
-  double across(const Mat3& R_WB, const Vec3& flow_W) const;
+  template <class T>
+  T across(const Matrix3<T>& R_WB, const Vector3<T>& flow_W) const {
+    using std::abs;
+    if (faces_.empty() && tubes_.empty() && ellipsoids_.empty()) return round_;
+    const Vector3<T> u = normalized(transposed_times(R_WB, flow_W));
+    T area = round_;
+    for (const Vec3& face : faces_) area += abs(dot(as<T>(face), u));
+    for (const Vec3& tube : tubes_) area += length(cross(as<T>(tube), u));
+    for (const Mat3& sections : ellipsoids_) area += length(as<T>(sections) * u);
+    return area;
+  }
 
  private:
   void add(const ShapeSpec& shape, const Mat3& R_BS);

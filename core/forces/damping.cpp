@@ -5,17 +5,18 @@ namespace physim {
 namespace {
 
 // Viscous damping against the world: F = -c v at the centre of mass, and T = -d w.
-class Damping final : public ForceElement {
+class Damping final : public TraceableElement<Damping> {
  public:
   Damping(const DampingSpec& spec, const ForceSetup& setup)
       : bodies_(dynamic_bodies(setup, spec.bodies, "damping")),
         linear_(require_not_negative(spec.linear, "linear")),
         angular_(require_not_negative(spec.angular, "angular")) {}
 
-  void apply(const ForceInput& input, ForceOutput& output) const override {
-    double loss = 0;
+  template <class T>
+  void act(const ForceInputOf<T>& input, ForceOutputOf<T>& output) const {
+    T loss{};
     for (const int index : bodies_) {
-      const Kinematics& body = input.bodies[index];
+      const KinematicsOf<T>& body = input.bodies[index];
       output.wrenches[index].force -= linear_ * body.velocity;
       output.wrenches[index].torque -= angular_ * body.angular_velocity;
       loss += linear_ * length_squared(body.velocity) + angular_ * length_squared(body.angular_velocity);

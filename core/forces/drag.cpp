@@ -8,7 +8,7 @@ namespace physim {
 namespace {
 
 // F = -rho A C |v| v / 2 through the centre of mass, with v relative to the wind.
-class Drag final : public ForceElement {
+class Drag final : public TraceableElement<Drag> {
  public:
   Drag(const DragSpec& spec, AirSpec air, const ForceSetup& setup)
       : air_(std::move(air)),
@@ -22,16 +22,17 @@ class Drag final : public ForceElement {
     }
   }
 
-  void apply(const ForceInput& input, ForceOutput& output) const override {
-    const Vec3 wind = air_.wind(input.time);
-    double power = 0;
+  template <class T>
+  void act(const ForceInputOf<T>& input, ForceOutputOf<T>& output) const {
+    const Vector3<T> wind = input.value_of(air_.wind);
+    T power{};
     for (const Target& target : targets_) {
-      const Kinematics& body = input.bodies[target.body];
-      const Vec3 flow = body.velocity - wind;
-      const double speed = length(flow);
-      if (speed == 0) continue;
-      const double density = density_at(air_, body.center), area = target.section->across(body.rotation, flow);
-      const Vec3 force = -0.5 * density * area * coefficient(target, density * speed, area) * speed * flow;
+      const KinematicsOf<T>& body = input.bodies[target.body];
+      const Vector3<T> flow = body.velocity - wind;
+      const T speed = length(flow);
+      if (rarely(speed == 0)) continue;
+      const T density = density_at(air_, body.center), area = target.section->across(body.rotation, flow);
+      const Vector3<T> force = -0.5 * density * area * coefficient(target, density * speed, area) * speed * flow;
       output.wrenches[target.body].force += force;
       power += dot(force, body.velocity);
     }
@@ -46,10 +47,11 @@ class Drag final : public ForceElement {
   };
 
   // Re = rho v d / mu. A shape with no diameter takes that of a disc with its cross-section.
-  double coefficient(const Target& target, double mass_flux, double area) const {
+  template <class T>
+  T coefficient(const Target& target, T mass_flux, T area) const {
     if (laminar_ == turbulent_) return laminar_;
-    const double diameter = target.diameter > 0 ? target.diameter : std::sqrt(4 * area / pi);
-    return mass_flux * diameter < critical_reynolds_ * air_.viscosity ? laminar_ : turbulent_;
+    const T diameter = target.diameter > 0 ? T(target.diameter) : square_root(4 * area / pi);
+    return either(mass_flux * diameter < critical_reynolds_ * air_.viscosity, T(laminar_), T(turbulent_));
   }
 
   AirSpec air_;

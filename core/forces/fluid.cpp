@@ -29,8 +29,10 @@ class BoxInFluid {
                    return a * (fourth_power(b) + fourth_power(c));
                  })) {}
 
-  Wrench load(const Vec3& v, const Vec3& w) const {
-    return {-times_each(pushing_, times_each(abs_each(v), v)), -times_each(turning_, times_each(abs_each(w), w))};
+  template <class T>
+  WrenchOf<T> load(const Vector3<T>& v, const Vector3<T>& w) const {
+    return {-times_each(as<T>(pushing_), times_each(abs_each(v), v)),
+            -times_each(as<T>(turning_), times_each(abs_each(w), w))};
   }
 
  private:
@@ -75,15 +77,16 @@ class EllipsoidInFluid {
     }
   }
 
-  Wrench load(const Vec3& v, const Vec3& w) const {
+  template <class T>
+  WrenchOf<T> load(const Vector3<T>& v, const Vector3<T>& w) const {
     const auto [blunt, slender, angular, kutta, magnus] = coefficients_;
-    const Vec3 momentum = times_each(added_mass_, v);
-    Wrench load{
-        cross(momentum, w) + magnus * displaced_ * cross(w, v),
-        cross(momentum, v) + cross(times_each(added_inertia_, w), w) - density_ * length(times_each(turning_, w)) * w};
-    if (!(length(v) > 0)) return load;
-    const Vec3 way = normalized(v), normal = times_each(squared_sections_, way);
-    const double along = dot(normal, way), area = pi * std::sqrt(length_squared(normal) / along);
+    const Vector3<T> momentum = times_each(as<T>(added_mass_), v);
+    WrenchOf<T> load{cross(momentum, w) + magnus * displaced_ * cross(w, v),
+                     cross(momentum, v) + cross(times_each(as<T>(added_inertia_), w), w) -
+                         density_ * length(times_each(as<T>(turning_), w)) * w};
+    if (!usually(length(v) > 0)) return load;
+    const Vector3<T> way = normalized(v), normal = times_each(as<T>(squared_sections_), way);
+    const T along = dot(normal, way), area = pi * square_root(length_squared(normal) / along);
     load.force += kutta * density_ * area * along / length_squared(normal) * cross(cross(normal, v), v);
     load.force -= density_ * length(v) * (blunt * area + slender * (largest_area_ - area)) * v;
     return load;
@@ -97,7 +100,7 @@ class EllipsoidInFluid {
 
 // To the form's own load, viscosity adds Stokes's drag on a ball of its mean size.
 template <class Form>
-class Fluid final : public ForceElement {
+class Fluid final : public TraceableElement<Fluid<Form>> {
  public:
   Fluid(const FluidSpec& spec, const ForceSetup& setup)
       : at_(attach_in_body(setup, require_dynamic(setup, spec.body, "body", "a fluid's force"), spec.point)),
@@ -109,13 +112,15 @@ class Fluid final : public ForceElement {
     angular_damping_ = pi * spec.viscosity * diameter * diameter * diameter;
   }
 
-  void apply(const ForceInput& input, ForceOutput& output) const override {
-    const Kinematics& body = input.bodies[at_.body];
-    const Mat3 R_WF = body.rotation * R_BF_;
-    const MovingPoint P = at_.locate(input);
-    const Vec3 v = transposed_times(R_WF, P.velocity - flow_), w = transposed_times(R_WF, body.angular_velocity);
-    const Wrench load = form_.load(v, w);
-    const Vec3 force = R_WF * (load.force - damping_ * v), torque = R_WF * (load.torque - angular_damping_ * w);
+  template <class T>
+  void act(const ForceInputOf<T>& input, ForceOutputOf<T>& output) const {
+    const KinematicsOf<T>& body = input.bodies[at_.body];
+    const Matrix3<T> R_WF = body.rotation * as<T>(R_BF_);
+    const MovingPointOf<T> P = at_.locate(input);
+    const Vector3<T> v = transposed_times(R_WF, P.velocity - as<T>(flow_)),
+                     w = transposed_times(R_WF, body.angular_velocity);
+    const WrenchOf<T> load = form_.load(v, w);
+    const Vector3<T> force = R_WF * (load.force - damping_ * v), torque = R_WF * (load.torque - angular_damping_ * w);
     output.wrenches[at_.body].add_at(P.arm, force);
     output.wrenches[at_.body].torque += torque;
     output.power[WorkSource::drag] += dot(force, P.velocity) + dot(torque, body.angular_velocity);

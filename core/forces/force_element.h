@@ -12,6 +12,7 @@
 #include "core/energy/ledger.h"
 #include "core/forces/force_spec.h"
 #include "core/parallel/thread_pool.h"
+#include "core/tape/traced.h"
 
 namespace physim {
 
@@ -46,25 +47,39 @@ class RayCaster {
 };
 
 // One instant: the start of a step, or any stage inside it.
-struct ForceInput {
-  double time = 0;
-  std::span<const Kinematics> bodies;
+template <class T>
+struct ForceInputOf {
+  T time{};
+  std::span<const KinematicsOf<T>> bodies;
   std::span<const double> variables;  // this element's own
   const RayCaster& rays;
   ThreadPool& pool;
-  int lanes = 1;                    // 1, 2 or 4
-  std::span<const Belt> belts;      // in the order of their bodies
-  std::span<const double> signals;  // by slot, for a function that depends on the state
+  int lanes = 1;                // 1, 2 or 4
+  std::span<const Belt> belts;  // in the order of their bodies
+  std::span<const T> signals;   // by slot, for a function that depends on the state
+
+  T value_of(const TimeFunction& function) const {
+    return function.slot() >= 0     ? signals[function.slot()]
+           : function.is_constant() ? T(function(0))
+                                    : call_own(function, time);
+  }
+  Vector3<T> value_of(const TimeVector& vector) const {
+    return {value_of(vector.x), value_of(vector.y), value_of(vector.z)};
+  }
 };
 
 // An element adds to all of these but its variables' rates, which it sets (they start as zero).
-struct ForceOutput {
-  std::span<Wrench> wrenches;  // those on bodies that are not dynamic are ignored
+template <class T>
+struct ForceOutputOf {
+  std::span<WrenchOf<T>> wrenches;  // those on bodies that are not dynamic are ignored
   std::span<double> rates;
-  double potential = 0;  // J
-  double kinetic = 0;    // J, of parts that are no bodies, such as wheels
-  Work power;            // W; what a kinematic body puts in through the element is `kinematic`
+  T potential{};       // J
+  double kinetic = 0;  // J, of parts that are no bodies, such as wheels
+  WorkOf<T> power;     // W; what a kinematic body puts in through the element is `kinematic`
 };
+
+using ForceInput = ForceInputOf<double>;
+using ForceOutput = ForceOutputOf<double>;
 
 // A quantity that an element reports, such as a wheel's load: `name` is "front_left.load" and `owner` is "car".
 struct Channel {
@@ -85,6 +100,9 @@ class ForceElement {
 
   // Force, energy and power from one formula. May throw Divergence.
   virtual void apply(const ForceInput& input, ForceOutput& output) const = 0;
+  // The same for a smooth step in lanes, if the element can be traced.
+  virtual bool is_traceable() const { return false; }
+  virtual void trace(const ForceInputOf<Traced>& /*input*/, ForceOutputOf<Traced>& /*output*/) const {}
 
   virtual std::vector<double> initial_variables() const { return {}; }
   // Finds them again at t = 0, for an element whose controls depend on the state.
@@ -98,6 +116,19 @@ class ForceElement {
 
   virtual std::vector<Channel> channels() const { return {}; }
   virtual void read_channels(const ForceInput& /*input*/, std::span<double> /*values*/) const {}
+};
+
+// An element without variables, whose formula `act` is written over a number type.
+template <class Element>
+class TraceableElement : public ForceElement {
+ public:
+  void apply(const ForceInput& input, ForceOutput& output) const final {
+    static_cast<const Element*>(this)->act(input, output);
+  }
+  bool is_traceable() const override { return true; }
+  void trace(const ForceInputOf<Traced>& input, ForceOutputOf<Traced>& output) const final {
+    static_cast<const Element*>(this)->act(input, output);
+  }
 };
 
 // Throws a SceneError with a path below the force.

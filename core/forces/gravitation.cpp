@@ -24,7 +24,7 @@ struct Member {
 };
 
 // Newton's attraction between every two centres of mass.
-class Gravitation final : public ForceElement {
+class Gravitation final : public TraceableElement<Gravitation> {
  public:
   Gravitation(const GravitationSpec& spec, const ForceSetup& setup)
       : constant_(require_positive(spec.constant, "G")),
@@ -40,33 +40,55 @@ class Gravitation final : public ForceElement {
       if (!is_dynamic(setup, body)) add_member(setup.specs[body], body, anchored_mass(setup.specs[body]));
     }
     shares_ = std::clamp<std::size_t>(rows_ / rows_per_share, 1, most_shares);
-    positions_.resize(3 * members_.size());
-    forces_.resize(3 * members_.size() * shares_);
-    totals_.resize(rows_);
+    scratch_ = new_scratch<double>();
   }
 
-  void apply(const ForceInput& input, ForceOutput& output) const override {
-    const std::size_t count = members_.size();
-    double fastest_squared = 0;
-    for (std::size_t i = 0; i < count; ++i) {
-      const Kinematics& body = input.bodies[members_[i].body];
-      for (int axis = 0; axis < 3; ++axis) positions_[axis * count + i] = body.center[axis];
-      fastest_squared = std::max(fastest_squared, length_squared(body.velocity));
-    }
-    input.pool.for_each(shares_, 1, [&](std::size_t share) { attract_share(share, input.lanes); });
-
-    const double farthest_travel = 2 * std::sqrt(fastest_squared) * dt_;
-    double potential = 0;
-    for (std::size_t row = 0; row < rows_; ++row) {
-      potential += totals_[row].potential;
-      const double nearest = totals_[row].nearest, fall = constant_ * (masses_[row] + heaviest_) * dt_ * dt_;
-      if (softening_ == 0 && (farthest_travel + fall * nearest * nearest) * nearest >= 1) refuse_meetings(input, row);
-    }
-    output.potential += potential;
-    hand_out_forces(input, output);
+  void act(const ForceInput& input, ForceOutput& output) const { attract(input, scratch_, output); }
+  void act(const ForceInputOf<Traced>& input, ForceOutputOf<Traced>& output) const {
+    Scratch<Traced> scratch = new_scratch<Traced>();
+    attract(input, scratch, output);
   }
 
  private:
+  // All but the masses is written afresh by every call.
+  template <class T>
+  struct Scratch {
+    std::vector<T> masses, positions, forces;
+    std::vector<RowTotals<T>> totals;
+  };
+
+  template <class T>
+  Scratch<T> new_scratch() const {
+    return {{masses_.begin(), masses_.end()},
+            std::vector<T>(3 * members_.size()),
+            std::vector<T>(3 * members_.size() * shares_),
+            std::vector<RowTotals<T>>(rows_)};
+  }
+
+  template <class T>
+  void attract(const ForceInputOf<T>& input, Scratch<T>& scratch, ForceOutputOf<T>& output) const {
+    const std::size_t count = members_.size();
+    T fastest_squared{};
+    for (std::size_t i = 0; i < count; ++i) {
+      const KinematicsOf<T>& body = input.bodies[members_[i].body];
+      for (int axis = 0; axis < 3; ++axis) scratch.positions[axis * count + i] = body.center[axis];
+      fastest_squared = gravitation::greater(length_squared(body.velocity), fastest_squared);
+    }
+    input.pool.for_each(shares_, 1, [&](std::size_t share) { attract_share(share, input.lanes, scratch); });
+
+    const T farthest_travel = 2 * square_root(fastest_squared) * dt_;
+    T potential{};
+    for (std::size_t row = 0; row < rows_; ++row) {
+      potential += scratch.totals[row].potential;
+      const T nearest = scratch.totals[row].nearest, fall = constant_ * (masses_[row] + heaviest_) * dt_ * dt_;
+      if (softening_ == 0 && rarely((farthest_travel + fall * nearest * nearest) * nearest >= 1)) {
+        if constexpr (is_plain_number<T>) refuse_meetings(input, row);
+      }
+    }
+    output.potential += potential;
+    hand_out_forces(input, scratch.forces, output);
+  }
+
   static double anchored_mass(const BodySpec& body) {
     if (body.mass && *body.mass > 0) return *body.mass;
     throw SceneError("bodies", fmt::format("'{}' is not dynamic, and so needs a 'mass' to attract others", body.name));
@@ -78,31 +100,37 @@ class Gravitation final : public ForceElement {
     heaviest_ = std::max(heaviest_, mass);
   }
 
-  void attract_share(std::size_t share, int lanes) const {
+  template <class T>
+  void attract_share(std::size_t share, int lanes, Scratch<T>& scratch) const {
     const std::size_t count = members_.size();
-    const double* at = positions_.data();
-    const PointMasses points{at, at + count, at + 2 * count, masses_.data(), count, constant_, softening_ * softening_};
-    double* own = forces_.data() + 3 * count * share;
-    std::fill_n(own, 3 * count, 0.0);
-    const ForceArrays forces{own, own + count, own + 2 * count};
-    const auto attract = [&](std::size_t row) {
-      if constexpr (has_avx2_kernels) {
-        if (lanes == 4) return attract_row_avx2(points, row, forces);
+    const T* at = scratch.positions.data();
+    const PointMasses<T> points{at,    at + count, at + 2 * count,         scratch.masses.data(),
+                                count, constant_,  softening_ * softening_};
+    T* own = scratch.forces.data() + 3 * count * share;
+    std::fill_n(own, 3 * count, T{});
+    const ForceArrays<T> forces{own, own + count, own + 2 * count};
+    const auto totals_of = [&](std::size_t row) {
+      if constexpr (is_plain_number<T>) {
+        if constexpr (has_avx2_kernels) {
+          if (lanes == 4) return attract_row_avx2(points, row, forces);
+        }
+        if (lanes == 2) return attract_row<Lanes2>(points, row, forces);
       }
-      return lanes == 2 ? attract_row<Lanes2>(points, row, forces) : attract_row<double>(points, row, forces);
+      return attract_row<T>(points, row, forces);
     };
-    for (std::size_t row = share; row < rows_; row += shares_) totals_[row] = attract(row);
+    for (std::size_t row = share; row < rows_; row += shares_) scratch.totals[row] = totals_of(row);
   }
 
-  void hand_out_forces(const ForceInput& input, ForceOutput& output) const {
+  template <class T>
+  void hand_out_forces(const ForceInputOf<T>& input, std::vector<T>& forces, ForceOutputOf<T>& output) const {
     const std::size_t count = members_.size();
     for (std::size_t share = 1; share < shares_; ++share) {
-      const double* own = forces_.data() + 3 * count * share;
-      for (std::size_t i = 0; i < 3 * count; ++i) forces_[i] += own[i];
+      const T* own = forces.data() + 3 * count * share;
+      for (std::size_t i = 0; i < 3 * count; ++i) forces[i] += own[i];
     }
     for (std::size_t i = 0; i < count; ++i) {
       const Member& member = members_[i];
-      const Vec3 force{forces_[i], forces_[count + i], forces_[2 * count + i]};
+      const Vector3<T> force{forces[i], forces[count + i], forces[2 * count + i]};
       output.wrenches[member.body].force += force;
       if (member.kinematic) output.power[WorkSource::kinematic] -= dot(force, input.bodies[member.body].velocity);
     }
@@ -141,9 +169,7 @@ class Gravitation final : public ForceElement {
   std::vector<Member> members_;
   std::vector<double> masses_;
   std::size_t rows_ = 0, shares_ = 1;
-  // Scratch, written afresh by every call.
-  mutable std::vector<double> positions_, forces_;
-  mutable std::vector<RowTotals> totals_;
+  mutable Scratch<double> scratch_;
 };
 
 }  // namespace

@@ -2,7 +2,8 @@
 
 namespace physim {
 
-RowTotals attract_row_avx2(const PointMasses& points, std::size_t i, const ForceArrays& forces) {
+RowTotals<double> attract_row_avx2(const PointMasses<double>& points, std::size_t i,
+                                   const ForceArrays<double>& forces) {
   return attract_row<Lanes4>(points, i, forces);
 }
 

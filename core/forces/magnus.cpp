@@ -9,7 +9,7 @@ namespace physim {
 namespace {
 
 // F = rho A C v^2 / 2 along w x v, with v relative to the wind, times the sine of the angle between the two.
-class Magnus final : public ForceElement {
+class Magnus final : public TraceableElement<Magnus> {
  public:
   Magnus(const MagnusSpec& spec, AirSpec air, const ForceSetup& setup)
       : air_(std::move(air)), coefficient_(spec.coefficient) {
@@ -28,11 +28,12 @@ class Magnus final : public ForceElement {
     }
   }
 
-  void apply(const ForceInput& input, ForceOutput& output) const override {
-    const Vec3 wind = air_.wind(input.time);
+  template <class T>
+  void act(const ForceInputOf<T>& input, ForceOutputOf<T>& output) const {
+    const Vector3<T> wind = input.value_of(air_.wind);
     for (const Target& target : targets_) {
-      const Kinematics& body = input.bodies[target.body];
-      const Vec3 force = force_on(target, body, body.velocity - wind);
+      const KinematicsOf<T>& body = input.bodies[target.body];
+      const Vector3<T> force = force_on(target, body, body.velocity - wind);
       output.wrenches[target.body].force += force;
       // The force is square to the flow, so it works only as far as the air itself moves.
       output.power[WorkSource::drag] += dot(force, wind);
@@ -47,16 +48,17 @@ class Magnus final : public ForceElement {
     double lever = 0;  // m; the default coefficient is lever * w / v
   };
 
-  Vec3 force_on(const Target& target, const Kinematics& body, Vec3 flow) const {
-    Vec3 spin = body.angular_velocity;
+  template <class T>
+  Vector3<T> force_on(const Target& target, const KinematicsOf<T>& body, Vector3<T> flow) const {
+    Vector3<T> spin = body.angular_velocity;
     if (target.cylinder) {  // only the spin about its axis and the flow across it count
-      const Vec3& axis = body.rotation.y;
+      const Vector3<T>& axis = body.rotation.y;
       spin = dot(spin, axis) * axis;
       flow -= dot(flow, axis) * axis;
     }
-    const double speed = length(flow);
-    if (speed == 0) return {};
-    const Vec3 circulation = coefficient_ ? *coefficient_ * speed * normalized(spin) : target.lever * spin;
+    const T speed = length(flow);
+    if (rarely(speed == 0)) return {};
+    const Vector3<T> circulation = coefficient_ ? *coefficient_ * speed * normalized(spin) : target.lever * spin;
     return 0.5 * density_at(air_, body.center) * target.section->across(body.rotation, flow) * cross(circulation, flow);
   }
 

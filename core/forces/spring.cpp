@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "core/forces/attachment.h"
 #include "core/forces/checks.h"
 #include "core/forces/force_element.h"
@@ -8,7 +6,7 @@ namespace physim {
 namespace {
 
 // A spring and a damper in parallel, from point P on one body to point Q on another.
-class Spring final : public ForceElement {
+class Spring final : public TraceableElement<Spring> {
  public:
   Spring(const SpringSpec& spec, const ForceSetup& setup)
       : a_(attach_in_world(setup, spec.a, spec.anchor_a)),
@@ -22,15 +20,16 @@ class Spring final : public ForceElement {
     rest_length_ = spec.length ? require_not_negative(*spec.length, "length") : length(start(b_) - start(a_));
   }
 
-  void apply(const ForceInput& input, ForceOutput& output) const override {
-    const MovingPoint P = a_.locate(input), Q = b_.locate(input);
-    const Vec3 span = Q.position - P.position, velocity = Q.velocity - P.velocity;
-    const double distance = length(span),
-                 stretch = distance - std::clamp(distance, rest_length_ - slack_, rest_length_);
+  template <class T>
+  void act(const ForceInputOf<T>& input, ForceOutputOf<T>& output) const {
+    const MovingPointOf<T> P = a_.locate(input), Q = b_.locate(input);
+    const Vector3<T> span = Q.position - P.position, velocity = Q.velocity - P.velocity;
+    const T distance = length(span), shortest = rest_length_ - slack_, longest = rest_length_;
+    const T stretch = distance - either(distance < shortest, shortest, either(longest < distance, longest, distance));
     // Where P meets Q the line between them is the one along which they part, so the damper acts on without a break.
-    const Vec3 u = distance > 0 ? span / distance : normalized(velocity);
-    const double rate = dot(velocity, u);  // m/s, positive while lengthening
-    const Vec3 pull = (stiffness_ * stretch + damping_ * rate) * u;
+    const Vector3<T> u = usually(distance > 0) ? span / distance : normalized(velocity);
+    const T rate = dot(velocity, u);  // m/s, positive while lengthening
+    const Vector3<T> pull = (stiffness_ * stretch + damping_ * rate) * u;
     a_.push(P, pull, output);
     b_.push(Q, -pull, output);
     output.potential += 0.5 * stiffness_ * stretch * stretch;

@@ -39,9 +39,24 @@ double separation(const LookupTable& table, double angle) {
   return std::min(beyond / std::min(stall_width, pi - end), 1.0);
 }
 
+// A coefficient over the angle of attack. Beyond its table it passes over to a flat plate's, whose force is normal to
+// it.
+struct WingCurve {
+  LookupTable table;
+  double (*share_of_normal)(double angle);
+
+  double operator()(double angle) const {
+    const double listed = table(angle), lost = separation(table, angle);
+    return lost > 0 ? listed + lost * (plate_normal_force * math::sin(angle) * share_of_normal(angle) - listed)
+                    : listed;
+  }
+};
+
+constexpr auto within_half_a_turn = [](double angle) { return std::remainder(angle, 2 * pi); };
+
 // A surface that feels the flow in the plane of its `forward` and `up` axes; the flow along its span slips past.
 // Drag is along that flow and lift square to it, each rho A C v^2 / 2.
-class Wing final : public ForceElement {
+class Wing final : public TraceableElement<Wing> {
  public:
   Wing(std::string name, const WingSpec& spec, AirSpec air, const ForceSetup& setup)
       : name_(std::move(name)),
@@ -49,15 +64,16 @@ class Wing final : public ForceElement {
         at_(attach_in_body(setup, require_dynamic(setup, spec.body, "body", "a wing"), spec.point)),
         axes_(require_heading(spec.forward, spec.up)),
         area_(require_positive(spec.area, "area")),
-        lift_(angle_table(spec.lift, "lift")),
-        drag_(angle_table(spec.drag, "drag")),
+        lift_{angle_table(spec.lift, "lift"), math::cos},
+        drag_{angle_table(spec.drag, "drag"), math::sin},
         deflection_(spec.deflection) {
-    drag_.require_not_negative("drag", "a drag coefficient");
+    drag_.table.require_not_negative("drag", "a drag coefficient");
   }
 
-  void apply(const ForceInput& input, ForceOutput& output) const override {
-    const MovingPoint P = at_.locate(input);
-    const Vec3 force = load(input, P).force_W;
+  template <class T>
+  void act(const ForceInputOf<T>& input, ForceOutputOf<T>& output) const {
+    const MovingPointOf<T> P = at_.locate(input);
+    const Vector3<T> force = load(input, P).force_W;
     output.wrenches[at_.body].add_at(P.arm, force);
     output.power[WorkSource::drag] += dot(force, P.velocity);
   }
@@ -67,7 +83,7 @@ class Wing final : public ForceElement {
   }
 
   void read_channels(const ForceInput& input, std::span<double> values) const override {
-    const Load now = load(input, at_.locate(input));
+    const Load<double> now = load(input, at_.locate(input));
     values[0] = now.angle;
     values[1] = now.airspeed;
     values[2] = now.lift;
@@ -75,36 +91,29 @@ class Wing final : public ForceElement {
   }
 
  private:
+  template <class T>
   struct Load {
-    double angle = 0, airspeed = 0, lift = 0, drag = 0;
-    Vec3 force_W;
+    T angle{}, airspeed{}, lift{}, drag{};
+    Vector3<T> force_W;
   };
 
-  Load load(const ForceInput& input, const MovingPoint& P) const {
-    const Mat3& R_WB = input.bodies[at_.body].rotation;
-    const Vec3 forward = R_WB * axes_.forward, up = R_WB * axes_.up, flow = P.velocity - air_.wind(input.time);
-    const double ahead = dot(flow, forward), sinking = -dot(flow, up);
-    const double speed = std::sqrt(ahead * ahead + sinking * sinking);
-    if (speed == 0) return {};
+  template <class T>
+  Load<T> load(const ForceInputOf<T>& input, const MovingPointOf<T>& P) const {
+    using math::atan2;
+    const Matrix3<T>& R_WB = input.bodies[at_.body].rotation;
+    const Vector3<T> forward = R_WB * as<T>(axes_.forward), up = R_WB * as<T>(axes_.up),
+                     flow = P.velocity - input.value_of(air_.wind);
+    const T ahead = dot(flow, forward), sinking = -dot(flow, up);
+    const T speed = square_root(ahead * ahead + sinking * sinking);
+    if (rarely(speed == 0)) return {};
 
-    const double angle = std::remainder(math::atan2(sinking, ahead) + deflection_(input.time, input.signals), 2 * pi);
-    const auto [lift_coefficient, drag_coefficient] = coefficients(angle);
-    const double scale = 0.5 * density_at(air_, P.position) * area_ * speed * speed;
-    const double lift = scale * lift_coefficient, drag = scale * drag_coefficient;
-    const Vec3 along = (ahead * forward - sinking * up) / speed, square = (sinking * forward + ahead * up) / speed;
+    const T angle =
+        call_own(within_half_a_turn, atan2(without_sign_of_zero(sinking), ahead) + input.value_of(deflection_));
+    const T scale = 0.5 * density_at(air_, P.position) * area_ * speed * speed;
+    const T lift = scale * call_own(lift_, angle), drag = scale * call_own(drag_, angle);
+    const Vector3<T> along = (ahead * forward - sinking * up) / speed,
+                     square = (sinking * forward + ahead * up) / speed;
     return {angle, speed, lift, drag, lift * square - drag * along};
-  }
-
-  // Beyond its table each coefficient passes over to a flat plate's, whose force is normal to it.
-  std::array<double, 2> coefficients(double angle) const {
-    double lift = lift_(angle), drag = drag_(angle);
-    const double lift_lost = separation(lift_, angle), drag_lost = separation(drag_, angle);
-    if (lift_lost > 0 || drag_lost > 0) {
-      const double sine = math::sin(angle), normal = plate_normal_force * sine;
-      lift += lift_lost * (normal * math::cos(angle) - lift);
-      drag += drag_lost * (normal * sine - drag);
-    }
-    return {lift, drag};
   }
 
   std::string name_;
@@ -112,7 +121,7 @@ class Wing final : public ForceElement {
   Attachment at_;
   Heading axes_;
   double area_;
-  LookupTable lift_, drag_;
+  WingCurve lift_, drag_;
   TimeFunction deflection_;
 };
 

@@ -28,6 +28,7 @@ struct ExplicitTableau {
 
   int stages = 1;
   std::array<Row, most_stages> rows;
+  bool is_semi_implicit = false;  // then it is Euler's, but the bodies move at their new velocities
 
   constexpr const Row& weights() const { return rows[stages - 1]; }
 };

@@ -4,33 +4,55 @@
 
 namespace physim {
 
-// Stored by columns: those of a rotation R_WA are A's axes in W.
-struct Mat3 {
-  Vec3 x, y, z;
+// Stored by columns: those of a rotation R_WA are A's axes in W. T is double, or another number type.
+template <class T>
+struct Matrix3 {
+  Vector3<T> x, y, z;
 
-  PHYSIM_INLINE static Mat3 diagonal(const Vec3& d) { return {{d.x, 0, 0}, {0, d.y, 0}, {0, 0, d.z}}; }
-  PHYSIM_INLINE static Mat3 identity() { return diagonal({1, 1, 1}); }
-  PHYSIM_INLINE Vec3& operator[](int column) { return column == 0 ? x : column == 1 ? y : z; }
-  PHYSIM_INLINE const Vec3& operator[](int column) const { return column == 0 ? x : column == 1 ? y : z; }
+  PHYSIM_INLINE static Matrix3 diagonal(const Vector3<T>& d) { return {{d.x, {}, {}}, {{}, d.y, {}}, {{}, {}, d.z}}; }
+  PHYSIM_INLINE static Matrix3 identity() { return diagonal({1, 1, 1}); }
+  PHYSIM_INLINE Vector3<T>& operator[](int column) { return column == 0 ? x : column == 1 ? y : z; }
+  PHYSIM_INLINE const Vector3<T>& operator[](int column) const { return column == 0 ? x : column == 1 ? y : z; }
+
+  PHYSIM_INLINE friend Vector3<T> operator*(const Matrix3& m, const Vector3<T>& v) {
+    return v.x * m.x + v.y * m.y + v.z * m.z;
+  }
+  PHYSIM_INLINE friend Matrix3 operator*(const Matrix3& a, const Matrix3& b) { return {a * b.x, a * b.y, a * b.z}; }
+  PHYSIM_INLINE friend Matrix3 operator*(T s, const Matrix3& m) { return {s * m.x, s * m.y, s * m.z}; }
+  PHYSIM_INLINE friend Matrix3 operator+(const Matrix3& a, const Matrix3& b) {
+    return {a.x + b.x, a.y + b.y, a.z + b.z};
+  }
+  PHYSIM_INLINE friend Matrix3 operator-(const Matrix3& a, const Matrix3& b) {
+    return {a.x - b.x, a.y - b.y, a.z - b.z};
+  }
 };
 
-PHYSIM_INLINE Vec3 operator*(const Mat3& m, const Vec3& v) { return v.x * m.x + v.y * m.y + v.z * m.z; }
-PHYSIM_INLINE Mat3 operator*(const Mat3& a, const Mat3& b) { return {a * b.x, a * b.y, a * b.z}; }
-PHYSIM_INLINE Mat3 operator*(double s, const Mat3& m) { return {s * m.x, s * m.y, s * m.z}; }
-PHYSIM_INLINE Mat3 operator+(const Mat3& a, const Mat3& b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
-PHYSIM_INLINE Mat3 operator-(const Mat3& a, const Mat3& b) { return {a.x - b.x, a.y - b.y, a.z - b.z}; }
-PHYSIM_INLINE Vec3 transposed_times(const Mat3& m, const Vec3& v) { return {dot(m.x, v), dot(m.y, v), dot(m.z, v)}; }
-PHYSIM_INLINE Mat3 transposed_times(const Mat3& a, const Mat3& b) {
+using Mat3 = Matrix3<double>;
+
+template <class T = double>
+PHYSIM_INLINE Vector3<T> transposed_times(const Matrix3<T>& m, const Vector3<T>& v) {
+  return {dot(m.x, v), dot(m.y, v), dot(m.z, v)};
+}
+template <class T = double>
+PHYSIM_INLINE Matrix3<T> transposed_times(const Matrix3<T>& a, const Matrix3<T>& b) {
   return {transposed_times(a, b.x), transposed_times(a, b.y), transposed_times(a, b.z)};
 }
-PHYSIM_INLINE Mat3 transposed(const Mat3& m) {
+template <class T = double>
+PHYSIM_INLINE Matrix3<T> transposed(const Matrix3<T>& m) {
   return {{m.x.x, m.y.x, m.z.x}, {m.x.y, m.y.y, m.z.y}, {m.x.z, m.y.z, m.z.z}};
 }
 PHYSIM_INLINE Mat3 outer(const Vec3& a, const Vec3& b) { return {b.x * a, b.y * a, b.z * a}; }
-PHYSIM_INLINE double trace(const Mat3& m) { return m.x.x + m.y.y + m.z.z; }
-PHYSIM_INLINE double determinant(const Mat3& m) { return dot(m.x, cross(m.y, m.z)); }
-PHYSIM_INLINE Mat3 inverse(const Mat3& m) {
-  return (1 / determinant(m)) * transposed({cross(m.y, m.z), cross(m.z, m.x), cross(m.x, m.y)});
+template <class T = double>
+PHYSIM_INLINE T trace(const Matrix3<T>& m) {
+  return m.x.x + m.y.y + m.z.z;
+}
+template <class T = double>
+PHYSIM_INLINE T determinant(const Matrix3<T>& m) {
+  return dot(m.x, cross(m.y, m.z));
+}
+template <class T = double>
+PHYSIM_INLINE Matrix3<T> inverse(const Matrix3<T>& m) {
+  return (1 / determinant(m)) * transposed<T>({cross(m.y, m.z), cross(m.z, m.x), cross(m.x, m.y)});
 }
 
 // Gram-Schmidt on the columns.

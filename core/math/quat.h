@@ -4,33 +4,49 @@
 
 namespace physim {
 
-struct Quat {
-  double w = 1, x = 0, y = 0, z = 0;
+// T is double, or another number type.
+template <class T>
+struct Quaternion {
+  T w = 1, x{}, y{}, z{};
 
-  PHYSIM_INLINE Vec3 vector() const { return {x, y, z}; }
+  PHYSIM_INLINE Vector3<T> vector() const { return {x, y, z}; }
+
+  PHYSIM_INLINE friend Quaternion operator*(const Quaternion& a, const Quaternion& b) {
+    return {a.w * b.w - a.x * b.x - a.y * b.y - a.z * b.z, a.w * b.x + a.x * b.w + a.y * b.z - a.z * b.y,
+            a.w * b.y + a.y * b.w + a.z * b.x - a.x * b.z, a.w * b.z + a.z * b.w + a.x * b.y - a.y * b.x};
+  }
+  PHYSIM_INLINE friend Quaternion operator*(T s, const Quaternion& q) { return {s * q.w, s * q.x, s * q.y, s * q.z}; }
+  PHYSIM_INLINE friend Quaternion operator+(const Quaternion& a, const Quaternion& b) {
+    return {a.w + b.w, a.x + b.x, a.y + b.y, a.z + b.z};
+  }
 };
 
-PHYSIM_INLINE Quat operator*(const Quat& a, const Quat& b) {
-  return {a.w * b.w - a.x * b.x - a.y * b.y - a.z * b.z, a.w * b.x + a.x * b.w + a.y * b.z - a.z * b.y,
-          a.w * b.y + a.y * b.w + a.z * b.x - a.x * b.z, a.w * b.z + a.z * b.w + a.x * b.y - a.y * b.x};
+using Quat = Quaternion<double>;
+
+template <class T = double>
+PHYSIM_INLINE T dot(const Quaternion<T>& a, const Quaternion<T>& b) {
+  return a.w * b.w + a.x * b.x + a.y * b.y + a.z * b.z;
 }
-PHYSIM_INLINE Quat operator*(double s, const Quat& q) { return {s * q.w, s * q.x, s * q.y, s * q.z}; }
-PHYSIM_INLINE Quat operator+(const Quat& a, const Quat& b) { return {a.w + b.w, a.x + b.x, a.y + b.y, a.z + b.z}; }
-PHYSIM_INLINE double dot(const Quat& a, const Quat& b) { return a.w * b.w + a.x * b.x + a.y * b.y + a.z * b.z; }
 PHYSIM_INLINE Quat conjugate(const Quat& q) { return {q.w, -q.x, -q.y, -q.z}; }
-PHYSIM_INLINE Quat normalized(const Quat& q) { return (1 / std::sqrt(dot(q, q))) * q; }
+template <class T = double>
+PHYSIM_INLINE Quaternion<T> normalized(const Quaternion<T>& q) {
+  using std::sqrt;
+  return (1 / sqrt(dot(q, q))) * q;
+}
 
 // q must have unit length.
-PHYSIM_INLINE Vec3 rotate(const Quat& q, const Vec3& v) {
-  const Vec3 twice = 2.0 * cross(q.vector(), v);
+template <class T = double>
+PHYSIM_INLINE Vector3<T> rotate(const Quaternion<T>& q, const Vector3<T>& v) {
+  const Vector3<T> twice = 2.0 * cross(q.vector(), v);
   return v + q.w * twice + cross(q.vector(), twice);
 }
 
 // q may have any length but zero.
-PHYSIM_INLINE Mat3 to_matrix(const Quat& q) {
-  const double s = 2 / dot(q, q), x = s * q.x, y = s * q.y, z = s * q.z;
-  const double xx = x * q.x, yy = y * q.y, zz = z * q.z, xy = x * q.y, xz = x * q.z, yz = y * q.z;
-  const double wx = x * q.w, wy = y * q.w, wz = z * q.w;
+template <class T = double>
+PHYSIM_INLINE Matrix3<T> to_matrix(const Quaternion<T>& q) {
+  const T s = 2 / dot(q, q), x = s * q.x, y = s * q.y, z = s * q.z;
+  const T xx = x * q.x, yy = y * q.y, zz = z * q.z, xy = x * q.y, xz = x * q.z, yz = y * q.z;
+  const T wx = x * q.w, wy = y * q.w, wz = z * q.w;
   return {{1 - (yy + zz), xy + wz, xz - wy}, {xy - wz, 1 - (xx + zz), yz + wx}, {xz + wy, yz - wx, 1 - (xx + yy)}};
 }
 

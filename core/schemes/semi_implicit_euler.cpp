@@ -323,6 +323,8 @@ class SemiImplicitEuler final : public ImpulseScheme {
   DampedMotors motors_;
 };
 
+constexpr ExplicitTableau semi_implicit_tableau{1, {{{1, {1}}}}, true};
+
 }  // namespace
 
 extern const Integrator semi_implicit_euler_integrator{
@@ -333,6 +335,8 @@ extern const Integrator semi_implicit_euler_integrator{
      .solves_joint_springs = true,
      .turns_exactly = true,
      .solves_motor_damping = true},
-    "symplectic_euler"};
+    "symplectic_euler",
+    false,
+    &semi_implicit_tableau};
 
 }  // namespace physim

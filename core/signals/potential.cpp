@@ -12,7 +12,7 @@ namespace {
 
 // F = -dU/dq for each position q in the formula, by one pass in dual numbers. If U also depends on the time, dU/dt is
 // work that is done from outside.
-class Potential final : public ForceElement {
+class Potential final : public TraceableElement<Potential> {
  public:
   Potential(PotentialSetup own, const ForceSetup& setup)
       : own_(std::move(own)),
@@ -28,33 +28,59 @@ class Potential final : public ForceElement {
     }
   }
 
-  void apply(const ForceInput& input, ForceOutput& output) const override {
+  bool is_traceable() const override {
+    return !has_bounded_table_ &&
+           std::ranges::all_of(own_.inputs, [](const PotentialSetup::Input& of) { return of.companions.empty(); });
+  }
+
+  template <class T>
+  void act(const ForceInputOf<T>& input, ForceOutputOf<T>& output) const {
     const std::vector<int>& slots = own_.energy.slots;
-    double values[expressions::most_names];
-    Dual duals[expressions::most_names];
-    for (std::size_t i = 0; i < slots.size(); ++i) duals[i] = {values[i] = input.signals[slots[i]], 0};
-    if (has_bounded_table_) expressions::check_table_ranges(own_.energy.program, values);
-    output.potential += finite(expressions::evaluate(own_.energy.program, values), "energy");
+    T values[expressions::most_names];
+    DualOf<T> duals[expressions::most_names];
+    for (std::size_t i = 0; i < slots.size(); ++i) duals[i] = {values[i] = input.signals[slots[i]], T{}};
+    if constexpr (is_plain_number<T>) {
+      if (has_bounded_table_) expressions::check_table_ranges(own_.energy.program, values);
+    }
+    const auto value_at = [this](const auto* inputs) {
+      [[maybe_unused]] const VerbatimFor<T> verbatim;
+      return expressions::evaluate(own_.energy.program, inputs);
+    };
+    output.potential += finite(value_at(values), "energy");
     for (std::size_t i = 0; i < slots.size(); ++i) {
       if (own_.inputs[i].quantity.source == Quantity::Source::signal) continue;  // it is held
       duals[i].rate = 1;
-      push(i, -finite(expressions::evaluate(own_.energy.program, duals).rate, "gradient"), input, output);
-      duals[i].rate = 0;
+      push(i, -finite(value_at(duals).rate, "gradient"), input, output);
+      duals[i].rate = T{};
     }
   }
 
  private:
-  double finite(double value, const char* what) const {
-    if (std::isfinite(value)) return value;
+  template <class T>
+  T finite(T value, const char* what) const {
+    using std::abs;
+    if (usually(abs(value) < infinity)) return value;
     throw Divergence(fmt::format("the {} of the potential '{}' is no longer finite", what, name_));
   }
 
-  void push(std::size_t index, double force, const ForceInput& input, ForceOutput& output) const {
-    const auto& [quantity, companions] = own_.inputs[index];
-    const auto& [a, b] = ends_[index];
+  template <class T>
+  void push(std::size_t index, T force, const ForceInputOf<T>& input, ForceOutputOf<T>& output) const {
+    const Quantity& quantity = own_.inputs[index].quantity;
+    const Attachment& end = ends_[index][1];
     if (quantity.source == Quantity::Source::time) {
       output.power[WorkSource::applied] -= force;
-    } else if (quantity.source == Quantity::Source::joint) {
+    } else if (quantity.source == Quantity::Source::body && quantity.field < body_field::velocity) {
+      end.push(end.locate(input), force * Matrix3<T>::identity()[quantity.field], output);
+    } else if constexpr (is_plain_number<T>) {
+      push_on_joint_or_orientation(index, force, input, output);
+    }
+  }
+
+  void push_on_joint_or_orientation(std::size_t index, double force, const ForceInput& input,
+                                    ForceOutput& output) const {
+    const auto& [quantity, companions] = own_.inputs[index];
+    const auto& [a, b] = ends_[index];
+    if (quantity.source == Quantity::Source::joint) {
       const Joint& joint = own_.joints[quantity.index];
       const Row<double> row = coordinate_row(joint, input.bodies[joint.a], input.bodies[joint.b]);
       force *= input.signals[companions[0]];
@@ -63,8 +89,6 @@ class Potential final : public ForceElement {
         end.push({{}, body.center, body.velocity}, sign * force * row.linear, output);
         end.twist(input, sign * force * arm, output);
       }
-    } else if (quantity.field < body_field::velocity) {
-      b.push(b.locate(input), force * Mat3::identity()[quantity.field], output);
     } else {
       const auto part = [&, &slots = companions](int k) { return input.signals[slots[k]]; };
       b.twist(input, force * turn_gradient(quantity.field, {part(0), part(1), part(2), part(3)}), output);

@@ -46,7 +46,7 @@ int liveliest_body(const World& world) {
 
 }  // namespace
 
-DriftWatch::DriftWatch(World& world, const Stability& stability, double overlap, std::function<void()> catch_up)
+DriftWatch::DriftWatch(World& world, const Stability& stability, double overlap, CatchUp catch_up)
     : world_(world),
       stability_(stability),
       catch_up_(std::move(catch_up)),
@@ -101,8 +101,10 @@ void DriftWatch::observe() {
   record.released = std::max(record.released, start_.potential - ledger.potential);
   for (const WorkSource source : driving_sources)
     record.put_in[source] = std::max(record.put_in[source], ledger.work[source]);
-  if (world_.state.step_count % load_stride == 1 && world_.forces.has_elements())
+  if (world_.state.step_count % load_stride == 1 && world_.forces.has_elements()) {
+    catch_up_.loads();
     record.floor = std::max(record.floor, floor_of_loads());
+  }
   if (world_.model.has_feedback) follow_runaway();
   // The energy in play only grows, so a drift that is small beside its start has never been of concern.
   if (record.drift <= doubtful_drift * std::max(start_.kinetic, least_in_play_) && record.blow_up_ratio == 0) return;
@@ -145,7 +147,7 @@ void DriftWatch::follow_runaway() {
   if (record.even_milestones == 0) record.in_play_at_runaway = energy;
   record.milestone = energy;
   if (record.even_milestones < fewest_milestones) return;
-  catch_up_();
+  catch_up_.all();
   if (std::ranges::any_of(find_stiff_springs(world_, stability_), &StiffSpring::is_feedback))
     record.blow_up_ratio = std::max(record.blow_up_ratio, drift_ratio(energy, record.in_play_at_runaway));
 }
@@ -155,7 +157,7 @@ void DriftWatch::judge(ConcernKind kind, bool has_passed) {
   WatchRecord& watch = world_.state.watch;
   if (has_passed == watch.has(kind)) return;
   if (!has_passed) return watch.withdraw(kind);
-  catch_up_();
+  catch_up_.all();
   const int body = liveliest_body(world_);
   watch.raise({.kind = kind, .time = world_.state.time, .body_a = body, .body_b = body});
 }

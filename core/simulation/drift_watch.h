@@ -5,13 +5,17 @@
 
 namespace physim {
 
+// A smooth step keeps only the ledger up to date. These bring up the world's loads, and all of it.
+struct CatchUp {
+  std::function<void()> loads, all;
+};
+
 // Measures the drift against the energy in play: the starting motion, the potential energy that was released, and the
 // work that was put in. It raises `drift` and `unstable`.
 class DriftWatch {
  public:
-  // At t = 0, with the energy measured. `overlap` is the deepest at that time, in m. It calls `catch_up` before it
-  // looks at more of the world than the ledger, which is all that a smooth step keeps up to date.
-  DriftWatch(World& world, const Stability& stability, double overlap, std::function<void()> catch_up);
+  // At t = 0, with the energy measured. `overlap` is the deepest at that time, in m.
+  DriftWatch(World& world, const Stability& stability, double overlap, CatchUp catch_up);
 
   void observe();
   double relative_drift() const;
@@ -25,7 +29,7 @@ class DriftWatch {
 
   World& world_;
   const Stability& stability_;
-  std::function<void()> catch_up_;
+  CatchUp catch_up_;
   Ledger start_;
   std::vector<double> sizes_;  // m, by body
   double least_in_play_ = 0;   // J

@@ -80,7 +80,11 @@ Simulation::Engine::Engine(const Scene& scene, const RunOptions& options, const 
   if (const std::optional<std::string> warning = motor_start_warning(world)) warnings.push_back(*warning);
   world.state.ledger.initial_total = world.state.ledger.total();
   world.state.strain = strain_.measure(world.state.overlap, 0);
-  watch.emplace(world, stability, world.state.overlap, [this] { whole_world(); });
+  watch.emplace(world, stability, world.state.overlap,
+                CatchUp{[this] {
+                          if (smooth) smooth->catch_up_forces();
+                        },
+                        [this] { whole_world(); }});
   world.clock.seconds = {};
 }
 
@@ -99,8 +103,15 @@ void Simulation::Engine::step(const StepRequest& request) {
     take_step(request.fraction, request.contacts || keeps || !request.locates_stop);
     if (world.clock.is_on()) count_work();
     if (request.stop_when && request.stop_when()) {
-      if (request.locates_stop) locate_stop(request);
-      report.stopped = report.stopped || !request.locates_stop;
+      const auto seconds = world.clock.seconds;  // the profile is of the steps that count
+      const auto go_back = [&] {
+        return_to(step);
+        history_.keep(world.state, report);
+      };
+      const bool has_stopped = !request.locates_stop ||
+                               locate_stop(request, go_back, [this](double fraction) { take_step(fraction, true); });
+      report.stopped = has_stopped;
+      world.clock.seconds = seconds;
     }
   } catch (...) {
     return_to(step);
@@ -262,31 +273,33 @@ double Simulation::Engine::end_of_step(double fraction) const {
   return world.state.time == steps * model.dt ? (steps + fraction) * model.dt : world.state.time + fraction * model.dt;
 }
 
-// Of a step: as fine as the time can be told apart, and no finer than the motion's own round-off.
-double Simulation::Engine::stop_resolution() const {
+// The condition is true after the step that `go_back` undoes. Unless it was so before, this takes that step again, cut
+// short at the instant when it became so. Returns whether it did.
+bool Simulation::Engine::locate_stop(const StepRequest& request, const std::function<void()>& go_back,
+                                     const std::function<void(double fraction)>& take) {
+  // Of a step: as fine as the time can be told apart, and no finer than the motion's own round-off.
   constexpr double finest = 0x1p-44, few_ulps = 4 * std::numeric_limits<double>::epsilon();
-  return std::max(finest, few_ulps * world.state.time / model.dt);
-}
-
-// The condition is true after the last step. Unless it was so before, this takes the step again, cut short at the
-// instant when it became so.
-void Simulation::Engine::locate_stop(const StepRequest& request) {
-  const double resolution = stop_resolution();
-  const auto seconds = world.clock.seconds;  // the profile is of the steps that count
-  return_to(world.state.step_count - 1);
-  history_.keep(world.state, report);
+  constexpr int most_tries = 150;  // every third is a bisection, at the least
+  const double resolution = std::max(finest, few_ulps * world.state.time / model.dt);
+  // A gap only guides the search, which never finds it small enough to end.
+  const auto margin = [&](bool has_stopped) {
+    constexpr double magnification = 1e100;
+    const double gap = request.stop_gap ? request.stop_gap() : infinity;
+    return Margin{(has_stopped ? -1 : 1) * (2 + magnification * (std::isnan(gap) ? infinity : std::abs(gap)))};
+  };
+  const Margin at_end = margin(true);
+  go_back();
   if (request.stop_when()) {
-    take_step(request.fraction, true);
-    world.clock.seconds = seconds;
-    return;
+    take(request.fraction);
+    return false;
   }
-  const Bracket bracket{0, request.fraction, Margin::of_condition(false), Margin::of_condition(true), resolution};
-  locate_event(world, history_.recall(), bracket, [&](double fraction) {
-    take_step(fraction, true);
-    return Margin::of_condition(request.stop_when());
+  bool is_back = true;
+  locate_by_trials({0, request.fraction, margin(false), at_end, resolution, most_tries}, [&](double fraction) {
+    if (!std::exchange(is_back, false)) go_back();
+    take(fraction);
+    return margin(request.stop_when());
   });
-  report.stopped = true;
-  world.clock.seconds = seconds;
+  return true;
 }
 
 // Leaves the report of the step that ends there, with its contacts.
@@ -327,12 +340,13 @@ void Simulation::Engine::measure_energy() {
   ledger.kinetic = sums.kinetic;
   ledger.potential = sums.potential;
   // A state's energy must not depend on which kind of step led there, or a restart would change its last bit.
-  if (smooth) smooth->measure(ledger);
+  double of_elements = world.loads.potential;
+  if (smooth) smooth->measure(ledger, of_elements);
   report.rotation_error = sums.rotation_error;
   for (const int i : model.joints_with_extras)
     ledger.potential += potential_of(model.joints[i], world.state.joints[i], model.dt);
   ledger.kinetic += world.loads.kinetic;
-  ledger.potential += world.loads.potential;
+  ledger.potential += of_elements;
   if (model.colliders.has_compliance) ledger.potential += stored_in_contacts(world);
   if (std::isfinite(ledger.drift()) || model.dynamic.empty()) return;
   const auto size_of_energy = [&](int i) {

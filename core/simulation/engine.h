@@ -52,9 +52,7 @@ class Simulation::Engine {
   Engine(const Scene& scene, const RunOptions& options, const ChosenMethod& chosen, Motion&& start);
 
   bool take_smooth_step(const StepRequest& request);
-  bool locate_smooth_stop(const StepRequest& request);
   void leave_smooth_steps();
-  double stop_resolution() const;
   void take_step(double fraction, bool logs_contacts);
   std::optional<Attempt> attempt_after(const Attempt& failed, bool is_stiff, bool has_contacts) const;
   void retake_step(double fraction, Attempt best, double least_fault);
@@ -72,7 +70,8 @@ class Simulation::Engine {
   void start_signals();
   void finish_signals();
   void search_again(double dt, bool logs_contacts);
-  void locate_stop(const StepRequest& request);
+  bool locate_stop(const StepRequest& request, const std::function<void()>& go_back,
+                   const std::function<void(double fraction)>& take);
   void return_to(std::uint64_t step);
   double end_of_step(double fraction) const;
   void check_goals(double time) const;

@@ -10,7 +10,11 @@ bool Simulation::Engine::take_smooth_step(const StepRequest& request) {
   smooth->keep_planned();
   bool has_stopped = false;
   try {
-    has_stopped = request.stop_when && request.stop_when() && (!request.locates_stop || locate_smooth_stop(request));
+    has_stopped =
+        request.stop_when && request.stop_when() &&
+        (!request.locates_stop || locate_stop(
+                                      request, [this] { smooth->undo(); },
+                                      [this](double fraction) { smooth->take_part(fraction, end_of_step(fraction)); }));
   } catch (...) {
     if (world.state.step_count > step) smooth->undo();
     throw;
@@ -23,29 +27,6 @@ bool Simulation::Engine::take_smooth_step(const StepRequest& request) {
   watch->finish_step(report);
   world.clock.lap(Phase::integrating);
   if (world.clock.is_on()) ++counts.steps;
-  return true;
-}
-
-// As locate_stop. Returns false if the condition was true before the step, which then stays whole.
-bool Simulation::Engine::locate_smooth_stop(const StepRequest& request) {
-  const auto take = [&](double fraction) {
-    if (!plan_smooth_step(fraction)) world.diverge(model.dynamic.front(), "motor's goal");
-    smooth->try_planned();
-    smooth->keep_planned();
-  };
-  const double resolution = stop_resolution();
-  smooth->undo();
-  if (request.stop_when()) {
-    take(request.fraction);
-    return false;
-  }
-  take(request.fraction);
-  const Bracket bracket{0, request.fraction, Margin::of_condition(false), Margin::of_condition(true), resolution};
-  locate_by_trials(bracket, [&](double fraction) {
-    smooth->undo();
-    take(fraction);
-    return Margin::of_condition(request.stop_when());
-  });
   return true;
 }
 

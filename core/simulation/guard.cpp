@@ -16,7 +16,6 @@ constexpr double tolerated_drift = 1e-2;    // in one step, of the scene's kinet
 constexpr double tolerated_damping = 1e-3;  // the same for a method that damps, whose errors never cancel
 constexpr double felt_stiffness =
     1e-3;  // (omega dt)^2, which is the share of its energy that backward Euler takes from a spring
-constexpr double safe_turn = 0.1;  // rad in a step
 
 // Of the first-order methods, one turns a free body without stages and one is meant to gain. One that damps must not.
 bool watches_tumbling(const Model& model) { return model.method.order > 1 || model.method.damps; }
@@ -80,8 +79,7 @@ void Guard::open_accounts() {
 
 // Being rigid is a constraint too. Stages that do not resolve a thin body's tumbling spin it up without bound.
 bool Guard::tumbles_fast(int body, double squared_spin) const {
-  const Model& model = world_.model;
-  return model.bodies[body].spin == Spin::general && squared_spin * model.dt * model.dt > safe_turn * safe_turn;
+  return physim::tumbles_fast(world_.model.bodies[body], squared_spin, world_.model.dt);
 }
 
 int Guard::island_of(int body) {

@@ -79,6 +79,8 @@ struct StepRequest {
   // simulation anything, and must change nothing.
   std::function<bool()> stop_when;
   bool locates_stop = true;  // if not, as suits a condition on a load, the step stays whole
+  // If given, a number that passes through 0 where the condition turns true. It only speeds the search.
+  std::function<double()> stop_gap;
 };
 
 // The solver's figures are the worst of the step, and the errors those left after it.

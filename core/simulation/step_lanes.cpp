@@ -7,7 +7,7 @@
 
 namespace physim {
 
-const int StepLanes::count = smooth::tape_lanes;
+const int StepLanes::count = Tape::most_lanes;
 
 StepLanes::StepLanes(int width)
     : steps_(std::make_unique<smooth::LaneSteps>(width > 0 ? width : widest_lanes())), engines_(count) {}

@@ -18,7 +18,7 @@ constexpr double opening_share = 0.05;  // of the smaller body's size: a gap tha
 
 }  // namespace
 
-Watch::Watch(World& world, const Stability& stability, double overlap, std::function<void()> catch_up)
+Watch::Watch(World& world, const Stability& stability, double overlap, CatchUp catch_up)
     : world_(world),
       model_(world.model),
       drift_(world, stability, overlap, std::move(catch_up)),

@@ -10,7 +10,7 @@ namespace physim {
 class Watch {
  public:
   // At t = 0, with the energy measured and the contacts found; `overlap` is their deepest.
-  Watch(World& world, const Stability& stability, double overlap, std::function<void()> catch_up);
+  Watch(World& world, const Stability& stability, double overlap, CatchUp catch_up);
 
   // In the order of a step: with the constraints listed; before the search for contacts; and with the step counted.
   void start_step(const Constraints& constraints);

@@ -8,8 +8,9 @@ namespace {
 using MoveKind = JointMotion::Kind;
 using NodeKind = SignalNode::Kind;
 
-// A tree's inertias are summed about its centre of mass, which costs a long one digits: see TreeDynamics.
-constexpr std::size_t most_links = 100;
+// A tree's inertias are summed about its centre of mass, which costs a long one digits: see TreeDynamics. And a larger
+// scene gains from threads.
+constexpr std::size_t most_bodies = 100;
 
 bool is_readable(const SignalNode& node, const Model& model) {
   using enum Quantity::Source;
@@ -17,7 +18,7 @@ bool is_readable(const SignalNode& node, const Model& model) {
   if (node.kind != NodeKind::quantity) return true;
   const Quantity::Source source = node.quantity.source;
   const int index = node.quantity.index, field = node.quantity.field;
-  if (source == body) return field <= body_field::speed && model.forest.has(index);
+  if (source == body) return field <= body_field::speed && model.bodies[index].is_dynamic();
   if (source == joint) return field <= joint_field::velocity && model.joints[index].speed >= 0;
   return source == time || source == event;
 }
@@ -44,6 +45,7 @@ class SmoothBuilder {
   SmoothBuilder(const World& world, const ExplicitTableau& tableau)
       : world_(world), model_(world.model), forest_(model_.forest), graph_(model_.signals) {
     shape_.tableau = &tableau;
+    for (int stage = 1; stage < tableau.stages; ++stage) shape_.shares_of_step[stage] = tableau.rows[stage - 1].sum();
   }
 
   SmoothModel build() {
@@ -51,6 +53,11 @@ class SmoothBuilder {
     shape_.coordinates = static_cast<int>(motion.coordinates.size());
     shape_.speeds = static_cast<int>(motion.speeds.size());
     shape_.variables = static_cast<int>(motion.variables.size());
+    shape_.free = world_.free;
+    shape_.has_elements = !model_.elements.empty();
+    shape_.state_numbers = shape_.first_free() + Shape::free_size * static_cast<int>(shape_.free.size());
+    shape_.first_entry = shape_.tree_entry(static_cast<int>(forest_.trees.size()), {}) +
+                         (shape_.has_elements ? Shape::element_sources : 0);
     shape_.gravity_at = add(model_.gravity);
     shape_.armatures_at = next_number();
     for (const double armature : forest_.armatures) add(armature);
@@ -96,8 +103,8 @@ class SmoothBuilder {
       add_link(link, tree,
                link.parent == TreeLink::none ? Placement{base.rotation} : Placement(placements_[link.parent]));
     }
-    shape_.trees.push_back(
-        {first_group, static_cast<int>(shape_.groups.size()), tree.moves.first, tree.center_speeds.size(), at});
+    shape_.trees.push_back({first_group, static_cast<int>(shape_.groups.size()), tree.moves.first,
+                            tree.center_speeds.size(), at, tree.links});
     for (int group = first_group; group < std::ssize(shape_.groups); ++group) weigh(group, tree);
   }
 
@@ -120,7 +127,9 @@ class SmoothBuilder {
     add(in_world_axes(link.inertia, R_KL));
     add(anchor);
     add(center - R_KL * model_.bodies[link.body].center_of_mass);
-    shape_.links.push_back({forest_.tree_of[link.body], group, link.parent, at, true, is_welded, link.is_reversed});
+    add(R_KL);
+    shape_.links.push_back(
+        {link.body, forest_.tree_of[link.body], group, link.parent, at, true, is_welded, link.is_reversed});
     placements_.push_back({R_KL, center});
   }
 
@@ -176,10 +185,10 @@ class SmoothBuilder {
     drive.has_motor = extras.forcing.has_value();
     drive.has_cap = motor.max_force < infinity;
     drive.has_limits = extras.lower > -infinity || extras.upper < infinity;
-    if (motor.goal.slot() >= 0) {
-      drive.goal_value = values_[motor.goal.slot()];
-    } else if (!motor.goal.is_constant()) {
-      drive.goal_given = shape_.goals++;
+    drive.goal_slot = motor.goal.slot();
+    if (drive.goal_slot == none && !motor.goal.is_constant()) {
+      drive.goal_of_time = &extras.forcing->goal;
+      shape_.timed_drives.push_back(static_cast<int>(shape_.drives.size()));
     }
     drive.at =
         add({joint.start_coordinate, extras.spring.stiffness, extras.spring.damping, extras.spring_rest, extras.lower,
@@ -188,71 +197,38 @@ class SmoothBuilder {
   }
 
   void add_formulas() {
-    built_.tables = graph_.tables;
-    values_.resize(graph_.nodes.size());
-    of_nodes_.resize(values_.size());
-    for (int slot = 0; slot < std::ssize(values_); ++slot) add_node(slot);
+    for (int slot = 0; slot < std::ssize(graph_.nodes); ++slot) {
+      const SignalNode& node = graph_.nodes[slot];
+      if (node.kind != NodeKind::formula && node.kind != NodeKind::variable && !node.moves)
+        built_.held_slots.push_back(slot);
+    }
     shape_.held = static_cast<int>(built_.held_slots.size());
-    shape_.of_stage = formulas_of(graph_.of_stage);
-    shape_.of_end = formulas_of(graph_.of_all);
-    shape_.of_conditions = formulas_of(graph_.of_conditions);
-    for (const int slot : graph_.rates) shape_.rates.push_back(values_[slot]);
-    for (const SignalGraph::Event& event : graph_.events) shape_.conditions.push_back(values_[event.condition]);
+    shape_.events = static_cast<int>(graph_.events.size());
+    for (const int slot : graph_.of_stage.early) add_read(slot, shape_.of_stage);
+    for (const int slot : graph_.of_conditions.early) add_read(slot, shape_.of_conditions);
     for (const int slot : graph_.of_all.early) {
-      if (!graph_.nodes[slot].label.empty()) shape_.must_be_finite.push_back(values_[slot]);
+      add_read(slot, shape_.of_end);
+      if (!graph_.nodes[slot].label.empty()) shape_.must_be_finite.push_back(slot);
     }
   }
 
-  void add_node(int slot) {
-    const SignalNode& node = graph_.nodes[slot];
-    if (node.kind != NodeKind::formula) {
-      Shape::Read& read = of_nodes_[slot].reads.emplace_back(read_of(slot));
-      values_[slot] = read.value = shape_.values++;
-      return;
-    }
-    std::vector<int> stack;
-    for (const expressions::Instruction& instruction : node.program) {
-      if (instruction.operation == expressions::Operation::input) {
-        stack.push_back(values_[instruction.input]);
-        continue;
-      }
-      if (instruction.operation == expressions::Operation::constant) {
-        shape_.constants.push_back({Shape::Read::Kind::number, shape_.values, next_number()});
-        built_.numbers.push_back(instruction.constant);  // with the sign of a zero, which atan2 heeds
-      } else {
-        Shape::Operation& operation =
-            of_nodes_[slot].operations.emplace_back(Shape::Operation{instruction, shape_.values});
-        std::copy(stack.end() - instruction.operands, stack.end(), operation.operands.begin());
-        stack.resize(stack.size() - instruction.operands);
-      }
-      stack.push_back(shape_.values++);
-    }
-    values_[slot] = stack.back();
-  }
-
-  Shape::Read read_of(int slot) {
-    using enum Shape::Read::Kind;
+  void add_read(int slot, Shape::Reads& reads) const {
     const SignalNode& node = graph_.nodes[slot];
     const Quantity& quantity = node.quantity;
-    if (node.kind == NodeKind::variable) return {state, 0, shape_.coordinates + shape_.speeds + node.index};
+    if (node.kind == NodeKind::formula) return reads.formulas.push_back(slot);
+    if (node.kind == NodeKind::variable)
+      return reads.of_state.push_back({slot, shape_.coordinates + shape_.speeds + node.index});
     if (!node.moves) {
-      built_.held_slots.push_back(slot);
-      return {given, 0, Shape::fixed_givens + static_cast<int>(built_.held_slots.size()) - 1};
+      const auto index = std::ranges::lower_bound(built_.held_slots, slot) - built_.held_slots.begin();
+      return reads.of_givens.push_back({slot, Shape::fixed_givens + static_cast<int>(index)});
     }
-    if (quantity.source == Quantity::Source::time) return {time};
-    if (quantity.source == Quantity::Source::body) return {body, 0, forest_.link_of[quantity.index], quantity.field};
+    if (quantity.source == Quantity::Source::time) return reads.of_time.push_back(slot);
+    if (quantity.source == Quantity::Source::body)
+      return reads.of_bodies.push_back({slot, quantity.index, quantity.field});
     const Joint& joint = model_.joints[quantity.index];
-    if (quantity.field == joint_field::velocity) return {state, 0, shape_.coordinates + joint.speed};
-    return {coordinate, 0, joint.tree_coordinate, add(joint.start_coordinate)};
-  }
-
-  Shape::Formulas formulas_of(const SignalPlan& plan) const {
-    Shape::Formulas all;
-    for (const int slot : plan.early) {
-      std::ranges::copy(of_nodes_[slot].reads, std::back_inserter(all.reads));
-      std::ranges::copy(of_nodes_[slot].operations, std::back_inserter(all.operations));
-    }
-    return all;
+    if (quantity.field == joint_field::velocity)
+      return reads.of_state.push_back({slot, shape_.coordinates + joint.speed});
+    reads.of_state.push_back({slot, joint.tree_coordinate, without_sign_of_zero(joint.start_coordinate)});
   }
 
   const World& world_;
@@ -262,33 +238,32 @@ class SmoothBuilder {
   SmoothModel built_;
   Shape& shape_ = built_.shape;
   std::vector<Placement> placements_;  // by link
-  std::vector<int> values_;            // by slot, as is the next
-  std::vector<Shape::Formulas> of_nodes_;
 };
 
 }  // namespace
 
-bool Shape::Operation::operator==(const Operation& other) const {
-  const expressions::Instruction &a = instruction, &b = other.instruction;
-  return value == other.value && operands == other.operands && a.operation == b.operation && a.function == b.function &&
-         (a.table == b.table || a.table->is_like(*b.table));
-}
-
 std::optional<std::string> why_never_smooth(const Model& model, const ExplicitTableau* tableau) {
   const SignalGraph& graph = model.signals;
-  if (model.forest.empty()) return "it has no tree of joints in joint coordinates";
-  if (tableau == nullptr) return "its integrator is none of euler, midpoint, rk4 and rk8";
-  if (model.forest.links.size() != model.dynamic.size() || !model.kinematic.empty())
-    return "it has a kinematic body, or a dynamic one outside its trees";
-  if (model.forest.links.size() > most_links) return "it has over " + std::to_string(most_links) + " links";
+  const IntegratorSettings& integrator = model.integrator;
+  if (model.dynamic.empty() || !model.kinematic.empty()) return "it has a kinematic body, or no dynamic one";
+  if (model.dynamic.size() > most_bodies) return "it has over " + std::to_string(most_bodies) + " dynamic bodies";
+  if (tableau == nullptr)
+    return "its integrator is none of euler, semi_implicit_euler, midpoint, rk4 and rk8, or its solver is soft_step";
+  if (!model.joints.empty() && model.forest.empty()) return "its joints are not in joint coordinates";
+  if (!model.joints.empty() && tableau->is_semi_implicit)
+    return "its integrator, semi_implicit_euler, needs the solver for joints";
   if (!model.couplings.empty() || std::ranges::any_of(model.joints, needs_rows))
     return "a joint needs the solver, for a loop, a coupling, friction or a motor with a goal";
-  if (!model.elements.empty()) return "it has a force element or a vehicle";
+  if (model.forest.links.size() < model.dynamic.size() &&
+      (!integrator.renormalize || integrator.rotation != RotationForm::quaternion))
+    return "its orientations are matrices, or are not renormalized";
+  if (!std::ranges::all_of(model.elements, [](const PlacedElement& placed) { return placed.element->is_traceable(); }))
+    return "it has a vehicle, or a potential of more than bodies' positions";
   if (model.sleep.enabled) return "its bodies may sleep";
   if (any_may_collide(model.colliders)) return "its bodies may collide";
   if (model.keeps_body_loads || !graph.lagged.empty() ||
       !std::ranges::all_of(graph.nodes, [&](const SignalNode& node) { return is_readable(node, model); }))
-    return "a formula reads more than the time, signals, and the positions and velocities of joints and links";
+    return "a formula reads more than the time, signals, and the positions and velocities of joints and bodies";
   return std::nullopt;
 }
 

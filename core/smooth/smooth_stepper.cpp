@@ -1,23 +1,40 @@
 #include "core/smooth/smooth_stepper.h"
 
+#include <bit>
+
 #include "core/math/errors.h"
 
 namespace physim::smooth {
 
+using FreeNumbers = std::array<double, Shape::free_size>;
+
 SmoothStepper::SmoothStepper(World& world, const ExplicitTableau& tableau)
     : world_(world),
       built_(build_smooth_model(world, tableau)),
-      step_(shape_, built_.numbers.data()),
-      scratch_(shape_.frame_size()) {
-  for (Station& station : stations_)
-    station = {scratch_, std::vector<double>(shape_.givens()), std::vector<double>(shape_.loads())};
+      step_(world, built_),
+      scratch_{std::vector<double>(shape_.frame_size()), std::vector<double>(shape_.givens()),
+               std::vector<double>(shape_.loads())} {
+  stations_.fill(scratch_);
 }
 
-void SmoothStepper::read_state(std::vector<double>& frame) const {
-  const Motion& motion = world_.state.motion;
-  auto next = frame.begin();
+void SmoothStepper::read_state(Station& station) const {
+  const State& state = world_.state;
+  const Motion& motion = state.motion;
+  double* next = station.frame.data();
   for (const std::vector<double>* part : {&motion.coordinates, &motion.speeds, &motion.variables})
-    next = std::ranges::transform(*part, next, [](double number) { return number + 0.0; }).out;
+    next = std::ranges::copy(*part, next).out;
+  for (const int body : shape_.free)
+    next = std::ranges::copy(std::bit_cast<FreeNumbers>(motion.bodies[body]), next).out;
+  for (double& number : std::span(station.frame.data(), next)) number = without_sign_of_zero(number);
+
+  station.givens[Shape::end_time] = state.time;
+  for (int i = 0; i < shape_.held; ++i) {
+    const SignalNode& node = world_.model.signals.nodes[built_.held_slots[i]];
+    station.givens[Shape::fixed_givens + i] = node.kind == SignalNode::Kind::held
+                                                  ? state.held[node.index]
+                                                  : state.events[node.quantity.index].field(node.quantity.field);
+  }
+  for (int i = 0; i < shape_.events; ++i) station.givens[shape_.armed(i)] = state.events[i].is_armed ? 1 : 0;
 }
 
 void SmoothStepper::read_loads(std::vector<double>& loads) const {
@@ -36,53 +53,30 @@ void SmoothStepper::read_loads(std::vector<double>& loads) const {
   }
 }
 
-void SmoothStepper::measure(Ledger& ledger) {
-  read_state(scratch_);
-  if (step_.measure(scratch_.data()) == 0) return;
-  ledger.kinetic = scratch_[shape_.entry(Shape::kinetic)];
-  ledger.potential = scratch_[shape_.entry(Shape::weight_potential)];
-}
-
-// A goal that fails is left to the general step, which reports it.
-bool SmoothStepper::find_goals(double start, double length, double end, std::vector<double>& givens) const try {
-  const ExplicitTableau& tableau = *shape_.tableau;
-  for (const Shape::Drive& drive : shape_.drives) {
-    if (drive.goal_given == none) continue;
-    const TimeFunction& goal = world_.model.joints[drive.joint].extras->forcing->goal;
-    double last_time = -infinity, value = 0;
-    for (int stage = 0; stage <= tableau.stages; ++stage) {
-      const double time = stage == 0                ? start
-                          : stage == tableau.stages ? end
-                                                    : start + tableau.rows[stage - 1].sum() * length;
-      if (std::exchange(last_time, time) != time) value = goal(time);
-      if (!std::isfinite(value)) return false;
-      givens[shape_.goal(stage, drive.goal_given)] = value;
-    }
-  }
-  return true;
+// Here and in a step, whatever fails is left to the general step, which reports it.
+bool SmoothStepper::complete(Station& station) try {
+  read_state(station);
+  return step_.complete(station.givens.data(), station.frame.data());
 } catch (const Divergence&) {
   return false;
+}
+
+// Free bodies have the same bits either way.
+void SmoothStepper::measure(Ledger& ledger, double& element_potential) {
+  if (shape_.trees.empty() || !complete(scratch_)) return;
+  const double* const entries = &scratch_.frame[shape_.entry({})];
+  ledger.kinetic = entries[Shape::kinetic];
+  ledger.potential = entries[Shape::weight_potential];
+  element_potential = entries[Shape::element_potential];
 }
 
 // A joint that rests on a limit will mostly stay there.
 bool SmoothStepper::take_state() {
   const State& state = world_.state;
-  const SignalGraph& graph = world_.model.signals;
   const auto is_at_limit = [](const JointMemory& joint) { return joint.impulses.drive.limit != 0; };
   if (state.needs_last_resort || state.hold > 0 || std::ranges::any_of(state.joints, is_at_limit)) return false;
-  std::vector<double>& givens = now_->givens;
-  if (!find_goals(state.time, 0, state.time, givens)) return false;
-  givens[Shape::end_time] = state.time;
-  for (int i = 0; i < shape_.held; ++i) {
-    const SignalNode& node = graph.nodes[built_.held_slots[i]];
-    givens[Shape::fixed_givens + i] = node.kind == SignalNode::Kind::held
-                                          ? state.held[node.index]
-                                          : state.events[node.quantity.index].field(node.quantity.field);
-  }
-  for (int i = 0; i < std::ssize(state.events); ++i) givens[shape_.armed(i)] = state.events[i].is_armed ? 1 : 0;
-  before_->givens = next_->givens = givens;
-  read_state(now_->frame);
-  if (step_.complete(givens.data(), now_->frame.data()) == 0) return false;
+  if (step_.any_tumbles_fast(world_.poses.kinematics) || !complete(*now_)) return false;
+  before_->givens = next_->givens = now_->givens;
   read_loads(now_->loads);
   now_->has_loads = true;
   now_->last_step = state.last_step;
@@ -98,7 +92,6 @@ bool SmoothStepper::plan(double fraction, double end) {
   if (next_sample_ <= end + 2 * world_.sampling_slack()) return false;
   holds_state_ = holds_state_ || take_state();
   if (!holds_state_) return false;
-  if (shape_.goals > 0 && !find_goals(state.time, length, end, next_->givens)) return false;
   next_->givens[Shape::start_time] = state.time;
   next_->givens[Shape::length] = length;
   next_->givens[Shape::end_time] = end;
@@ -119,12 +112,21 @@ void SmoothStepper::work_out(const Station& from, Station& to, bool with_loads) 
 }
 
 void SmoothStepper::find_loads() {
-  if (!now_->has_loads) work_out(*before_, *now_, true);
+  if (!now_->has_loads && !shape_.links.empty()) work_out(*before_, *now_, true);
 }
 
-bool SmoothStepper::try_planned() {
-  if (!std::exchange(is_worked_out_, false)) work_out(*now_, *next_, steps_since_loads_ + 1 == steps_between_loads_);
+bool SmoothStepper::try_planned() try {
+  if (std::exchange(is_worked_out_, false)) return true;
+  work_out(*now_, *next_, steps_since_loads_ + 1 == steps_between_loads_ && !shape_.links.empty());
   return next_->frame[shape_.entry(Shape::is_sound)] != 0;
+} catch (const Divergence&) {
+  return false;
+}
+
+void SmoothStepper::take_part(double fraction, double end) {
+  plan(fraction, end);
+  work_out(*now_, *next_, false);
+  keep_planned();
 }
 
 void SmoothStepper::keep_planned() {
@@ -134,13 +136,14 @@ void SmoothStepper::keep_planned() {
   ledger_before_ = state.ledger;
   state.ledger.kinetic = entries[Shape::kinetic];
   state.ledger.potential = entries[Shape::potential];
-  state.ledger.work[WorkSource::damping] += entries[Shape::damping_work];
-  state.ledger.work[WorkSource::motor] += entries[Shape::motor_work];
+#pragma GCC unroll 4
+  for (std::size_t i = 0; i < Shape::sources.size(); ++i)
+    state.ledger.work[Shape::sources[i]] += entries[Shape::first_work + i];
   state.time = now_->givens[Shape::end_time];
   ++state.step_count;
   state.evaluations += shape_.tableau->stages;
   steps_since_loads_ = std::min(steps_since_loads_, std::numeric_limits<int>::max() - 2) + 1;
-  owes_motion_ = owes_rest_ = true;
+  owes_motion_ = owes_forces_ = owes_rest_ = true;
 }
 
 void SmoothStepper::undo() {
@@ -150,7 +153,7 @@ void SmoothStepper::undo() {
   --state.step_count;
   state.evaluations -= shape_.tableau->stages;
   next_ = std::exchange(now_, std::exchange(before_, next_));
-  owes_motion_ = owes_rest_ = true;
+  owes_motion_ = owes_forces_ = owes_rest_ = true;
 }
 
 void SmoothStepper::catch_up_motion() {
@@ -161,13 +164,23 @@ void SmoothStepper::catch_up_motion() {
     std::copy_n(next, part->size(), part->begin());
     next += part->size();
   }
-  world_.place_trees(motion, world_.poses);
-  for (const int i : world_.model.dynamic) world_.update_energy(i);
+  for (const int body : shape_.free) {
+    FreeNumbers numbers;
+    std::copy_n(std::exchange(next, next + Shape::free_size), Shape::free_size, numbers.begin());
+    motion.bodies[body] = std::bit_cast<BodyMotion>(numbers);
+  }
+  world_.place(motion, world_.poses);
+}
+
+void SmoothStepper::catch_up_forces() {
+  catch_up_motion();
+  if (std::exchange(owes_forces_, false) && shape_.has_elements) world_.update_loads();
 }
 
 void SmoothStepper::catch_up() {
   if (!std::exchange(owes_rest_, false)) return;
   catch_up_motion();
+  for (const int i : world_.model.dynamic) world_.update_energy(i);
   find_loads();
   steps_between_loads_ = std::exchange(steps_since_loads_, 0);
   State& state = world_.state;

@@ -15,11 +15,15 @@ class SmoothStepper {
   // Works the planned step out, unless lanes have done so, and returns whether it is smooth after all.
   bool try_planned();
   void keep_planned();
+  // Takes a step that is part of one that was smooth. May throw Divergence.
+  void take_part(double fraction, double end);
   // Takes back the last step that was kept.
   void undo();
 
-  // These bring the world up to date: the first its motion and poses, and the second all of it.
+  // These bring the world up to date: the first its motion and poses, the second its forces too, and the last all of
+  // it.
   void catch_up_motion();
+  void catch_up_forces();
   void catch_up();
   // After catch_up, when anything else is to change the state.
   void let_go() { holds_state_ = false; }
@@ -29,11 +33,12 @@ class SmoothStepper {
   double coordinate(int index) const { return now_->frame[index]; }
   double speed(int index) const { return now_->frame[shape_.coordinates + index]; }
 
-  // Sets the kinetic energy and the potential of weight, of the world's own motion, to the bits that a smooth step
-  // would give. Leaves them if that would lose digits, as then no smooth step leads here.
-  void measure(Ledger& ledger);
+  // Sets the kinetic energy, the potential of weight and that of the elements, of the world's own motion, to the bits
+  // that a smooth step would give. Leaves them if that would lose digits, as then no smooth step leads here.
+  void measure(Ledger& ledger, double& element_potential);
 
-  // For lanes, which work out the planned step, without its loads, from the first three into the last.
+  // For lanes, which work out the planned step, without its loads, from the first four into the last.
+  const World& world() const { return world_; }
   const SmoothModel& model() const { return built_; }
   const double* givens() const { return next_->givens.data(); }
   const double* frame() const { return now_->frame.data(); }
@@ -52,9 +57,9 @@ class SmoothStepper {
   };
 
   bool take_state();
-  void read_state(std::vector<double>& frame) const;
+  void read_state(Station& station) const;
   void read_loads(std::vector<double>& loads) const;
-  bool find_goals(double start, double length, double end, std::vector<double>& givens) const;
+  bool complete(Station& station);
   void find_loads();
   void work_out(const Station& from, Station& to, bool with_loads);
 
@@ -64,10 +69,10 @@ class SmoothStepper {
   SmoothStep<double> step_;
   std::array<Station, 3> stations_;
   Station *before_ = &stations_[0], *now_ = &stations_[1], *next_ = &stations_[2];
-  std::vector<double> scratch_;
+  Station scratch_;
   double next_sample_ = infinity;  // s
   Ledger ledger_before_;
-  bool holds_state_ = false, owes_motion_ = false, owes_rest_ = false;
+  bool holds_state_ = false, owes_motion_ = false, owes_forces_ = false, owes_rest_ = false;
   bool is_worked_out_ = false;
   int steps_since_loads_ = 0, steps_between_loads_ = 0;  // by which it foresees whether they will be asked for
 };

@@ -28,16 +28,6 @@ struct Spatial {
   }
 };
 
-// By columns.
-template <class T>
-struct Matrix3 {
-  Vector3<T> x, y, z;
-
-  PHYSIM_INLINE Vector3<T> operator*(const Vector3<T>& v) const { return v.x * x + v.y * y + v.z * z; }
-  PHYSIM_INLINE Matrix3 operator*(const Matrix3& b) const { return {*this * b.x, *this * b.y, *this * b.z}; }
-  PHYSIM_INLINE Vector3<T> transposed_times(const Vector3<T>& v) const { return {dot(x, v), dot(y, v), dot(z, v)}; }
-};
-
 template <class T>
 PHYSIM_INLINE void add_to(Symmetric3<T>& m, const Symmetric3<T>& b) {
   m = {m.xx + b.xx, m.yy + b.yy, m.zz + b.zz, m.xy + b.xy, m.xz + b.xz, m.yz + b.yz};
@@ -79,11 +69,12 @@ struct SpatialInertia {
 
   PHYSIM_INLINE static SpatialInertia of(const RigidInertia<T>& rigid) {
     const Vector3<T>& h = rigid.moment;
-    return {rigid.turning, {rigid.mass, rigid.mass, rigid.mass}, {{0, h.z, -h.y}, {-h.z, 0, h.x}, {h.y, -h.x, 0}}};
+    return {
+        rigid.turning, {rigid.mass, rigid.mass, rigid.mass}, {{T{}, h.z, -h.y}, {-h.z, T{}, h.x}, {h.y, -h.x, T{}}}};
   }
 
   PHYSIM_INLINE Spatial<T> operator*(const Spatial<T>& v) const {
-    return {turning * v.angular + coupling * v.linear, coupling.transposed_times(v.angular) + moving * v.linear};
+    return {turning * v.angular + coupling * v.linear, transposed_times(coupling, v.angular) + moving * v.linear};
   }
   PHYSIM_INLINE void add(const SpatialInertia& b) {
     add_to(turning, b.turning);
@@ -98,15 +89,6 @@ struct SpatialInertia {
                 coupling.z - b.linear.z * a.angular};
   }
 };
-
-// Of a quaternion of any length but zero.
-template <class T>
-PHYSIM_INLINE Matrix3<T> rotation_of(const T* q) {
-  const T s = 2 / (q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3]), x = s * q[1], y = s * q[2], z = s * q[3];
-  const T xx = x * q[1], yy = y * q[2], zz = z * q[3], xy = x * q[2], xz = x * q[3], yz = y * q[3];
-  const T wx = x * q[0], wy = y * q[0], wz = z * q[0];
-  return {{1 - (yy + zz), xy + wz, xz - wy}, {xy - wz, 1 - (xx + zz), yz + wx}, {xz + wy, yz - wx, 1 - (xx + yy)}};
-}
 
 template <class T>
 struct SineAndCosine {

@@ -1,17 +1,9 @@
 #pragma once
 
-#include "core/expressions/evaluate.h"
 #include "core/smooth/smooth_model.h"
 #include "core/smooth/spatial.h"
 
 namespace physim::smooth {
-
-// Besides arithmetic, a number type has this, with the meaning that formulas give to each operation. Unlike arithmetic,
-// it is carried out just as it is written, whatever is known of its operands.
-PHYSIM_INLINE double carry_out(const expressions::Instruction& instruction, double a, double b = 0, double c = 0) {
-  const double operands[] = {a, b, c};
-  return expressions::result_of(instruction, operands, operands);
-}
 
 // The motion of trees on which no row acts, over a number type T, by the articulated-body algorithm.
 //
@@ -30,7 +22,8 @@ class TreeDynamics {
         trees_(shape.trees.size()),
         groups_(shape.groups.size()),
         speeds_(shape.speeds),
-        needs_(shape.links.size()) {}
+        needs_(shape.links.size()),
+        loads_(shape.has_elements ? shape.links.size() : 0) {}
 
   // The state begins with the coordinates and the speeds. This comes first, and all that follows is at that state.
   void place(const T* state) {
@@ -41,19 +34,50 @@ class TreeDynamics {
     }
   }
 
-  // Writes the rates of the coordinates and the speeds, under these forces on the speeds.
-  void accelerate(const T* forces, T* rates) {
-    for (const Shape::Tree& tree : shape_.trees) {
-      gather_inertia(tree, forces);
-      find_accelerations(tree, rates);
+  // Fills in the links' entries, which are by body.
+  void find_kinematics(std::span<KinematicsOf<T>> bodies) const {
+    for (int index = 0; index < std::ssize(shape_.trees); ++index) {
+      const Shape::Tree& tree = shape_.trees[index];
+      const Vector center = center_in_world(index),
+                   added = tree.center_slides == 0 ? Vector{} : boost(tree, linear_momentum(tree));
+      for (const int i : tree.links.all()) {
+        const Shape::Link& link = shape_.links[i];
+        const GroupWork& work = groups_[link.group];
+        const Vector arm = point_of(link, Shape::Group::center);
+        bodies[link.body] = {center + arm, work.rotation * matrix_at(link.at + Shape::Link::axes),
+                             work.velocity.linear + cross(work.velocity.angular, arm) + added, work.velocity.angular};
+      }
     }
   }
 
-  // After that. Tells, as 1 or 0, whether the inertia that each turn meets has kept nine digits. It is what is left of
+  // Lets these wrenches, by body, act on a tree until it is placed again. Returns their power.
+  T apply_wrenches(int index, std::span<const KinematicsOf<T>> bodies, std::span<const WrenchOf<T>> wrenches) {
+    T power{};
+    trees_[index].load = {};
+    for (const int i : shape_.trees[index].links.all()) {
+      const Shape::Link& link = shape_.links[i];
+      const auto& [force, torque] = wrenches[link.body];
+      loads_[i] = {-(torque + cross(point_of(link, Shape::Group::center), force)), -force};
+      groups_[link.group].force += loads_[i];
+      trees_[index].load += force;
+      power += dot(force, bodies[link.body].velocity) + dot(torque, bodies[link.body].angular_velocity);
+    }
+    return power;
+  }
+
+  // Writes the rates of the coordinates and the speeds, under these forces on the speeds.
+  void accelerate(const T* forces, T* rates) {
+    for (std::size_t i = 0; i < trees_.size(); ++i) {
+      gather_inertia(shape_.trees[i], forces);
+      find_accelerations(shape_.trees[i], trees_[i], rates);
+    }
+  }
+
+  // After that. Tells whether the inertia that each turn meets has kept nine digits. It is what is left of
   // terms as large as the mass that turns, times the square of its axis's distance from the tree's centre of mass.
-  T keeps_digits() const {
+  ConditionOf<T> keeps_digits() const {
     constexpr double largest_ratio = 1e7;
-    T sum = 0;
+    T sum{};
     for (std::size_t i = 0; i < groups_.size(); ++i) {
       const Symmetric3<T>& mass = groups_[i].inertia.moving;
       const T term = (mass.xx + mass.yy + mass.zz) * length_squared(groups_[i].anchor);
@@ -64,13 +88,14 @@ class TreeDynamics {
         }
       }
     }
-    return carry_out({expressions::Operation::less}, sum, largest_ratio * largest_ratio);
+    return sum < largest_ratio * largest_ratio;
   }
 
   // After that too. Adds to each link's six loads what its joint passes to the joint's second body, about that body's
   // anchor, over the time h.
   void add_joint_loads(T h, T* loads) {
     for (std::size_t i = 0; i < needs_.size(); ++i) needs_[i] = force_to_move(shape_.links[i]);
+    for (std::size_t i = 0; i < loads_.size(); ++i) needs_[i] += loads_[i];
     for (std::size_t i = needs_.size(); i-- > 0;) {
       const Shape::Link& link = shape_.links[i];
       const GroupWork& work = groups_[link.group];
@@ -89,7 +114,7 @@ class TreeDynamics {
 
   T kinetic_energy(int index) const {
     const Shape::Tree& tree = shape_.trees[index];
-    T twice = 0;
+    T twice{};
     for (int i = tree.first_group; i < tree.end_group; ++i) {
       const Shape::Group& group = shape_.groups[i];
       if (group.has_inertia) twice = twice + dot(groups_[i].velocity, groups_[i].momentum);
@@ -122,6 +147,7 @@ class TreeDynamics {
  private:
   struct TreeWork {
     Vector center;  // from its base
+    Vector load;    // the sum of the elements' forces on it
   };
   // Points are measured from the base at first, and then from the tree's centre of mass.
   struct GroupWork {
@@ -200,7 +226,7 @@ class TreeDynamics {
       work.anchor = vector_at(group.at + Shape::Group::anchor);
       work.unslid = {};
       if (group.parent == none) {
-        work.rotation = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
+        work.rotation = Matrix3<T>::identity();
       } else {
         work.rotation = groups_[group.parent].rotation;
         work.anchor = groups_[group.parent].anchor + work.rotation * work.anchor;
@@ -228,7 +254,8 @@ class TreeDynamics {
       const Matrix3<T> R = work.rotation * matrix_at(move.at);
       for (int k = 0; k < move.speeds; ++k)
         speeds_[move.first_speed + k].axis.angular = R * vector_at(move.at + 9 + 3 * k);
-      work.rotation = R * rotation_of(state_ + move.coordinate);
+      const T* const q = state_ + move.coordinate;
+      work.rotation = R * to_matrix(Quaternion<T>{q[0], q[1], q[2], q[3]});
     }
   }
 
@@ -296,7 +323,7 @@ class TreeDynamics {
     }
   }
 
-  void find_accelerations(const Shape::Tree& tree, T* rates) {
+  void find_accelerations(const Shape::Tree& tree, const TreeWork& whole, T* rates) {
     T* const accelerations = rates + shape_.coordinates;
     for (int i = tree.first_group; i < tree.end_group; ++i) {
       const Shape::Group& group = shape_.groups[i];
@@ -309,8 +336,11 @@ class TreeDynamics {
       groups_[i].change = change;
       for (const Shape::Move& move : moves_of(group)) find_coordinate_rates(move, rates + move.coordinate);
     }
-    for (const Shape::Move& slide : center_slides(tree))
-      accelerations[slide.first_speed] = dot(vector_at(shape_.gravity_at), vector_at(slide.at));
+    for (const Shape::Move& slide : center_slides(tree)) {
+      const Vector of_center =
+          vector_at(shape_.gravity_at) + numbers_[tree.at + Shape::Tree::inverse_mass] * whole.load;
+      accelerations[slide.first_speed] = dot(of_center, vector_at(slide.at));
+    }
   }
 
   // A swivel's is (0, w / 2) q.
@@ -334,6 +364,7 @@ class TreeDynamics {
   std::vector<GroupWork> groups_;
   std::vector<SpeedWork> speeds_;
   std::vector<Spatial<T>> needs_;  // by link: the force that moves it, and then all that hangs on it too
+  std::vector<Spatial<T>> loads_;  // by link, if there are elements: the opposite of their wrench on it
 };
 
 }  // namespace physim::smooth

@@ -54,9 +54,10 @@ class Reading {
   }
 
   // Leaves the values of its names in `values`. May throw Divergence.
-  double evaluate(const BoundExpression& expression) {
+  double evaluate(const BoundExpression& expression) { return expression.formula.evaluate(inputs_of(expression)); }
+  const double* inputs_of(const BoundExpression& expression) {
     for (std::size_t i = 0; i < expression.quantities.size(); ++i) values[i] = value_of(expression.quantities[i]);
-    return expression.formula.evaluate(values.data());
+    return values.data();
   }
   // A table that is asked outside its range gives no value.
   double evaluate_or_nan(const BoundExpression& expression) try {
@@ -215,6 +216,11 @@ bool Observer::should_stop(const Simulation& simulation) {
   if (!state_->bound.stop_when) return false;
   if (simulation.step_count() > 0) return is_true(Reading(simulation, {}).evaluate(*state_->bound.stop_when));
   return !state_->stops_on_loads && is_true(Reading(simulation, {}).evaluate_or_nan(*state_->bound.stop_when));
+}
+
+double Observer::stop_gap(const Simulation& simulation) const {
+  const BoundExpression& condition = *state_->bound.stop_when;
+  return condition.formula.gap(Reading(simulation, {}).inputs_of(condition));
 }
 
 void Observer::observe(const Simulation& simulation) {

@@ -27,6 +27,9 @@ class Observer {
   // False without a `stop_when`. It changes no measure, so it may be asked of trial steps.
   bool should_stop(const Simulation& simulation);
 
+  // As StepRequest::stop_gap. There must be a `stop_when`.
+  double stop_gap(const Simulation& simulation) const;
+
   // Then it is judged only at the ends of steps, and not at the start.
   bool stops_on_loads() const;
 

@@ -121,6 +121,7 @@ class SteppedRun::Run {
     steps_to_frame_ = scenario_.record.every - steps_ % scenario_.record.every;
     report_progress();
     if (scenario_.stop_when) step_request_.stop_when = [this] { return observer_.should_stop(simulation_); };
+    if (scenario_.stop_when) step_request_.stop_gap = [this] { return observer_.stop_gap(simulation_); };
     step_request_.locates_stop = !observer_.stops_on_loads();
     pacer_ = {};
   }

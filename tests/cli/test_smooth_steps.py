@@ -9,7 +9,7 @@ import pytest
 from batch_scenes import column, read_csv
 from control_scenes import G, near, pendulum
 from driver import Recording
-from random_trees import by_the_solver, random_trees
+from random_trees import by_the_solver, random_trees, with_forces
 
 COMPARED = ("state/", "joints/", "energy/", "signals/", "events/", "time")
 EVENTFUL = {
@@ -33,12 +33,38 @@ def test_a_smooth_step_is_the_solvers_step(physim, seed):
     assert run.unlike(solved) != []  # or both would have gone the same way
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_forces_act_on_trees_and_free_bodies_as_under_the_solver(physim, seed):
+    content = with_forces(random_trees(seed, **(EVENTFUL if seed > 2 else {})), seed)
+    run, solved = physim.record(content), physim.record(by_the_solver(content))
+    assert_alike(run, solved)
+    assert run.unlike(solved) != []
+
+
+@pytest.mark.parametrize("integrator", ["semi_implicit_euler", "euler", "rk4"])
+@pytest.mark.parametrize("seed", [0, 1])
+def test_free_bodies_move_exactly_as_under_the_general_step(physim, integrator, seed):
+    content = with_forces({"integrator": integrator}, seed)
+    run, general = physim.record(content), physim.record(by_the_solver(content, "ball"))
+    assert_alike(run, general)
+    for path in ("state/position", "state/orientation", "state/angular_velocity", "energy/total"):
+        assert np.array_equal(run[path], general[path]), path
+
+
+def test_a_fast_tumbler_is_left_to_the_guard(physim):
+    rod = {"name": "rod", "mass": 1, "inertia": [1e-4, 1, 1], "angular_velocity": [50, 100, 20]}
+    content = {"dt": 0.02, "steps": 50, "integrator": "rk4", "bodies": [rod]}
+    run = physim.record(content)
+    assert run.summary["retaken_steps"] > 0
+    assert_alike(run, physim.record(by_the_solver(content, "rod")))
+
+
 def test_a_planar_tree_floats_as_under_the_solver(physim):
     links = {"name": "b{i}", "repeat": {"i": 3}, "mass": "1 + i", "inertia": [0.1] * 3, "position": ["i", 0, 2]}
     hinges = {"type": "hinge", "repeat": {"i": 2}, "bodies": ["b{i}", "b{i + 1}"], "axis": [0, 0, 1]}
     content = {"dt": 0.01, "steps": 100, "integrator": "rk4", "coordinates": "joints", "planar": True}
     content |= {"gravity": [1, -G, 2], "bodies": [links | {"velocity": [1, "i^2", 0]}], "joints": [hinges]}
-    assert_alike(physim.record(content), physim.record(by_the_solver(content, "b0")))
+    assert_alike(physim.record(content), physim.record(by_the_solver(content)))
 
 
 def test_the_solver_takes_over_at_a_limit_and_hands_back(physim):
@@ -46,7 +72,7 @@ def test_the_solver_takes_over_at_a_limit_and_hands_back(physim):
     content["joints"][0]["limits"] = [-0.5, 2]
     run = physim.record(content)
     assert run["joints/position"].min() == near(-0.5, 1e-5) and run["energy/work/impact"][-1] < -1
-    assert_alike(run, physim.record(by_the_solver(content)))
+    assert_alike(run, physim.record(by_the_solver(content, "bob")))
 
 
 def slider(joint, **keys):
@@ -98,9 +124,10 @@ def test_a_small_rotor_far_from_the_centre_of_mass_keeps_its_digits(physim):
     assert run["energy/kinetic"][-1] / 0.5e-12 == near(1, 1e-9)
 
 
-@pytest.mark.parametrize("seed", [6, 7])
+@pytest.mark.parametrize("seed", [6, 7, 8, 9])
 def test_neither_recording_nor_a_restart_changes_a_bit(physim, seed):
-    source = physim.save(random_trees(seed, **EVENTFUL))
+    content = random_trees(seed, **EVENTFUL)
+    source = physim.save(with_forces(content, seed) if seed > 7 else content)
     whole = physim.record(source)
     physim("run", source, "--steps", 53)
     assert physim.json("run", source, "--resume")["resumed_steps"] == 53
@@ -126,6 +153,28 @@ def test_cases_in_lanes_have_the_bits_that_they_have_alone(physim, seed):
     report = swept(physim, random_trees(seed, **EVENTFUL), *lists)
     assert report["in_lanes"] == 24 and report["why_no_lanes"] is None
     assert len(set(column(physim / "lanes", "state_hash"))) == 24
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_forces_and_free_bodies_have_the_same_bits_in_lanes(physim, seed):
+    content = with_forces(random_trees(seed, **EVENTFUL) if seed < 2 else {"stop_when": "t*t + dot.vx^2/99 > 0.05"}, seed)
+    report = swept(physim, content, "gravity.y=0,-9.81", "params.gain=0,1,-1", "bodies.brick.mass=1,1.5")
+    assert report["in_lanes"] == 12 and len(set(column(physim / "lanes", "state_hash"))) == 12
+
+
+def test_a_case_that_takes_an_unusual_branch_keeps_its_bits(physim):
+    """At rest in still air drag has no direction, and a fast spin is beyond the series of a turn."""
+    ball = {"name": "ball", "mass": 1, "shape": {"type": "sphere", "radius": 0.1}, "angular_velocity": [0, 1, 0]}
+    content = {"dt": 0.01, "steps": 20, "bodies": [ball], "forces": [{"type": "drag", "coefficient": 0.5}]}
+    lists = ["gravity.y=0,-9.81", "bodies.ball.angular_velocity.y=0,1,100"]
+    assert swept(physim, content, *lists)["in_lanes"] == 6
+
+
+def test_each_lane_has_its_own_table(physim):
+    tables = {"push": {"points": [[0, 1], [1, "peak"]]}}
+    content = pendulum(1, {"force": "push(t)"}, coordinates="joints", tables=tables, params={"peak": 1})
+    assert swept(physim, content, "params.peak=1:2:6")["in_lanes"] == 6
+    assert len(set(column(physim / "lanes", "state_hash"))) == 6
 
 
 def test_a_table_outlasts_the_first_case_in_the_lanes(physim):
