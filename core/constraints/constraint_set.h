@@ -6,6 +6,7 @@
 #include "core/constraints/contact_block.h"
 #include "core/constraints/coupling_block.h"
 #include "core/constraints/joint_block.h"
+#include "core/parallel/prefetch.h"
 
 namespace physim {
 
@@ -25,6 +26,8 @@ struct Link {
 
 using JointLink = Link<JointBlock>;
 using ContactLink = Link<ContactBlock>;
+
+PHYSIM_INLINE void prefetch_block(const ContactLink& link) { prefetch(link.block, link.block->points + link.form); }
 
 // The constraints of one step, each kind in the order of its ids. Where one index covers both, joints come first.
 struct ConstraintSet {

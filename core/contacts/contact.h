@@ -6,6 +6,7 @@
 #include "core/constraints/contact_block.h"
 #include "core/geometry/shape.h"
 #include "core/narrowphase/manifold.h"
+#include "core/parallel/prefetch.h"
 
 namespace physim {
 
@@ -34,6 +35,7 @@ struct Contact : ContactBlock {
   // Of a feature that is an ellipsoid. They belong to the model's shapes, so a checkpoint does not hold them.
   const Ellipsoid *ellipsoid_a = nullptr, *ellipsoid_b = nullptr;
 
+  void prefetch_features(int of_points) const { prefetch(&material, cores + of_points); }
   bool has_ellipsoid() const { return on_a.kind == FeatureKind::ellipsoid || on_b.kind == FeatureKind::ellipsoid; }
   // The block's points lie on an ellipsoid, or else on the more pointed of the two features.
   bool points_lie_on_b() const {

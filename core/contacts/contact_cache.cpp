@@ -8,6 +8,7 @@ namespace physim {
 double NearPair::summarise() {
   double overlap = 0;
   near_points = 0;
+  kept_points = static_cast<std::uint8_t>(contacts->count > 0 ? contacts->first.count : 0);
   several = contacts->count > 1;
   for (int i = 0; i < contacts->count; ++i) {
     const Contact& contact = (*contacts)[i];

@@ -13,10 +13,12 @@ struct NearPair {
   int a = 0, b = 0;                  // bodies
   // Enough to list the usual pair without touching its contacts.
   std::uint8_t near_points = 0;  // of its one contact, or 0 if none is within the margin
+  std::uint8_t kept_points = 0;  // of its first contact, near or not
   bool several = false, ghost = false, moves_a = false, moves_b = false;
   bool has_surface = false;
 
-  // Brings `near_points`, `several` and `has_surface` up to date with the contacts, and returns their deepest overlap.
+  // Brings the counts of points, `several` and `has_surface` up to date with the contacts, and returns their deepest
+  // overlap.
   double summarise();
 };
 

@@ -12,17 +12,15 @@ namespace {
 constexpr std::size_t pair_grain = 128;
 constexpr std::uint32_t dropped = 0;  // no pair has this as its second collider
 
-// The first contact's first point and features: all that most pairs touch.
-void prefetch(const NearPair& pair) {
+// All that the update of most pairs touches. Pairs are in the order of their first colliders, so those are at hand.
+void prefetch_pair(const NearPair& pair, const Colliders& colliders, const Poses& poses) {
   const PairContacts* contacts = pair.contacts;
   if (contacts == nullptr) return;
-  const auto fetch = [](const void* from, const void* to) {
-    for (const auto* line = static_cast<const char*>(from); line < to; line += 64) __builtin_prefetch(line, 1);
-    __builtin_prefetch(static_cast<const char*>(to) - 1, 1);
-  };
-  if (pair.near_points == 0) return fetch(contacts, &contacts->first);
-  fetch(contacts, &contacts->first.points[1]);
-  fetch(&contacts->first.material, &contacts->first.cores[1]);
+  prefetch(poses.kinematics[pair.b]);
+  prefetch(&colliders.all[pair.colliders.b], &colliders.all[pair.colliders.b].ignore);
+  if (pair.kept_points == 0) return prefetch(contacts, &contacts->first);
+  prefetch(contacts, contacts->first.points + pair.kept_points);
+  contacts->first.prefetch_features(pair.kept_points);
 }
 
 }  // namespace
@@ -91,7 +89,8 @@ void ContactSearch::keep_pressed_pairs(const ContactCache& cache) {
 
 PairFindings ContactSearch::search(ContactCache& cache, const Poses& poses, std::span<const std::uint8_t> still,
                                    ThreadPool& pool, PhaseClock& clock) {
-  constexpr std::size_t ahead = 6;
+  constexpr std::size_t ahead = 4;
+  const bool is_alone = pool.threads() == 1;
   update_bounds(poses, pool);
   broad_phase_->find_pairs(bounds_, pool, candidates_);
   drop_distant_candidates(pool);
@@ -106,8 +105,9 @@ PairFindings ContactSearch::search(ContactCache& cache, const Poses& poses, std:
     if (!still_joined.empty() &&
         std::binary_search(still_joined.begin(), still_joined.end(), pair_of_bodies(pair.a, pair.b)))
       return;
-    // Only within this block: the next one may be another thread's.
-    if (i % pair_grain + ahead < pair_grain && i + ahead < pairs.size()) prefetch(pairs[i + ahead]);
+    // With threads only within this block, since the next may be another's.
+    if (i + ahead < pairs.size() && (is_alone || i % pair_grain + ahead < pair_grain))
+      prefetch_pair(pairs[i + ahead], colliders_, poses);
     const auto [a, b] = pair.colliders;
     PairFindings found = update_pair(*pair.contacts, colliders_.all[a], colliders_.all[b], colliders_, poses,
                                      extra_margins_[a] + extra_margins_[b]);

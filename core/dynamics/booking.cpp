@@ -12,12 +12,6 @@ struct WorkSum : Work {
   void merge(const WorkSum& other) { add(other, 1); }
 };
 
-void prefetch_block(const ContactBlock* block) {
-  constexpr int cache_line = 64, lines_read = 4;
-  for (int line = 0; line < lines_read; ++line)
-    __builtin_prefetch(reinterpret_cast<const char*>(block) + cache_line * line);
-}
-
 // A kinematic body that turns has another velocity where the impulses acted, halfway through the move, than at the
 // block's own point.
 template <class Link>
@@ -31,13 +25,17 @@ std::pair<Twist, Twist> work_velocities_of(const Link& link, const Constraints& 
 }
 
 void book_contacts(const Constraints& solved, const Booking& booking, Constraints& listed, World& world) {
-  constexpr std::size_t ahead = 4;
+  constexpr std::size_t ahead = 8;
   const std::vector<ContactLink>& links = solved.set.contacts;
   const double weight = booking.weight;
   const ContactWork sum =
       reduce<ContactWork>(world.pool, links.size(), constraint_grain, [&](std::size_t i, ContactWork& partial) {
         const ContactLink& link = links[i];
-        if (i + ahead < links.size()) prefetch_block(links[i + ahead].block);
+        if (i + ahead < links.size()) {
+          const ContactLink& later = links[i + ahead];
+          prefetch_block(later);
+          __builtin_prefetch(&solved.work_velocities[later.b]);
+        }
         const auto [a, b] = work_velocities_of(link, solved, booking);
         ContactWork work = work_of(link, booking.from_totals ? &BlockPoint::total : &BlockPoint::impulse, a, b);
         if (booking.biases_undo_overlap) work.normal = std::min(work.normal, 0.0);

@@ -63,9 +63,11 @@ class Constraints {
   // Call act(contact, link, index) or act(joint, memory, index) on each, and return the largest of any answers.
   template <class Act>
   double for_contacts(const Act& act) const {
+    constexpr std::size_t ahead = 8;
     if (set.contacts.empty()) return 0;
     return reduce<Largest>(world_.pool, set.contacts.size(), constraint_grain,
                            [&](std::size_t i, Largest& largest) {
+                             if (i + ahead < set.contacts.size()) prefetch_block(set.contacts[i + ahead]);
                              largest.add_result(act, contact_of(set.contacts[i]), set.contacts[i], i);
                            })
         .value;

@@ -60,6 +60,11 @@ void project_positions(World& world, Constraints& constraints, const TimeSpan& s
   const double contact_share = tolerated_overlap(tolerance), joint_share = tolerated_opening(tolerance);
   for (int pass = 0; pass < max_passes; ++pass) {
     const double overlap = constraints.for_contacts([&](Contact& contact, const ContactLink& link, std::size_t index) {
+      if (constexpr std::size_t ahead = 6; index + ahead < constraints.set.contacts.size()) {
+        const ContactLink& later = constraints.set.contacts[index + ahead];
+        contact_of(later).prefetch_features(later.form);
+        prefetch(bodies[later.b]);
+      }
       follow_to_end(contact, constraints.start_of(index), bodies[link.a], bodies[link.b], span.length);
       return set_position_biases(contact, constraints.start_of(index), model.dt) /
              (contact_share * contact.size + round_off_at(bodies[link.b].center));

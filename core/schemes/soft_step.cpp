@@ -120,7 +120,7 @@ class SoftStep final : public ImpulseScheme {
     world_.apply_rates(world_.loads, h);
     if (!model_.joints_with_extras.empty()) set_joints(span, after_impact);
     if (!*model_.method.options.warm_start) constraints_.scale_warm_start(0);
-    SubstepProblem steps{world_.moving, displacements_, kicks_, span.length, model_.dt};
+    SubstepProblem steps{world_.moving, displacements_, kicks_, span.length, model_.dt, !model_.kinematic.empty()};
     if (world_.forces.has_elements() || !world_.state.motion.variables.empty()) {
       reached_ = world_.poses.kinematics;
       steps.update_kicks = [&](int substep) { update_kicks(span.start + substep * h, h); };

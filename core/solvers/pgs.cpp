@@ -70,10 +70,12 @@ class Pgs {
   }
 
  private:
-  void load() { tools_.sweeper.load(problem_.constraints, problem_.inverse_masses, problem_.velocities); }
+  void load() {
+    tools_.sweeper.load(problem_.constraints, problem_.inverse_masses, problem_.velocities, nullptr, !problem_.brief);
+  }
   void start_sweeps() {
     load();
-    tools_.sweeper.run(Pass::warm_start);
+    if (!problem_.brief || !problem_.constraints.joints.empty()) tools_.sweeper.run(Pass::warm_start);
     sweeps_ = 0;
     sweep();
   }

@@ -14,6 +14,43 @@ SoftCoefficients soften(double frequency, double damping_ratio, double h) {
   return {omega / sum, 1 / (1 + turn * sum), omega * turn};
 }
 
+// Takes some bodies, with their constraints loaded, through all the substeps.
+template <class Run, class EachBody>
+void run_substeps(std::span<Twist> velocities, const SubstepProblem& steps, const SolverSettings& settings,
+                  SubstepData& data, const Run& run, const EachBody& each_body) {
+  const double h = steps.span / *settings.substeps;
+  Twist *const previous = data.previous, *const displacements = data.displacements;
+  each_body([&](int i) {
+    previous[i] = velocities[i];
+    displacements[i] = {};
+    velocities[i] = velocities[i] + steps.kicks[i];
+  });
+  run(Pass::warm_start);
+  for (int substep = 1;; ++substep) {
+    data.middle = (substep - 0.5) * h;
+    data.last_substep = substep == *settings.substeps;
+    for (int sweep = 0; sweep < *settings.iterations; ++sweep) run(Pass::push);
+    each_body([&, h](int i) { displacements[i] = displacements[i] + h * velocities[i]; });
+    for (int sweep = 1; sweep <= *settings.iterations; ++sweep) {
+      data.last_sweep = sweep == *settings.iterations;
+      run(Pass::relax);
+    }
+    if (data.last_substep) break;
+    if (steps.update_kicks) {
+      each_body([&](int i) { previous[i] = previous[i] + steps.kicks[i]; });
+      steps.update_kicks(substep);
+      each_body([&](int i) { previous[i] = previous[i] - steps.kicks[i]; });
+    }
+    // The same forces and impulses again give the same change in velocity: a warm start with no pass over the blocks.
+    each_body([&](int i) {
+      const Twist now = velocities[i];
+      velocities[i] = now + (now - previous[i]);
+      previous[i] = now;
+    });
+  }
+  run(Pass::store);
+}
+
 }  // namespace
 
 // Contacts are heavily overdamped, so that they push without ringing. Between two moving bodies they are softer, since
@@ -67,48 +104,36 @@ SolveStats solve_between_substeps(const SolveProblem& problem, const SolverSetti
 
 SolveStats solve_soft_step(const SolveProblem& problem, const SubstepProblem& steps, const SolverSettings& settings,
                            SolverTools& tools) {
-  const double h = steps.span / *settings.substeps;
-  const std::span<Twist> velocities = problem.velocities;
-  std::vector<Twist>& previous = tools.previous_velocities;
-  previous.resize(velocities.size());
+  tools.previous_velocities.resize(problem.velocities.size());
   SubstepData data = substep_data(steps.span, steps.dt, *settings.substeps);
   data.displacements = steps.displacements.data();
-  data.previous = previous.data();
+  data.previous = tools.previous_velocities.data();
   Sweeper& sweeper = tools.sweeper;
-  const auto each_body = [&](const auto& act) {
+  const auto each_moving = [&](const auto& act) {
     tools.pool.for_each(steps.moving.size(), 2 * body_grain, [&](std::size_t item) { act(steps.moving[item]); });
   };
-
-  sweeper.load(problem.constraints, problem.inverse_masses, velocities, &data);
-  each_body([&](int i) {
-    previous[i] = velocities[i];
-    steps.displacements[i] = {};
-    velocities[i] = velocities[i] + steps.kicks[i];
-  });
-  sweeper.run(Pass::warm_start);
-  for (int substep = 1;; ++substep) {
-    data.middle = (substep - 0.5) * h;
-    data.last_substep = substep == *settings.substeps;
-    for (int sweep = 0; sweep < *settings.iterations; ++sweep) sweeper.run(Pass::push);
-    each_body([&](int i) { steps.displacements[i] = steps.displacements[i] + h * velocities[i]; });
-    for (int sweep = 1; sweep <= *settings.iterations; ++sweep) {
-      data.last_sweep = sweep == *settings.iterations;
-      sweeper.run(Pass::relax);
-    }
-    if (data.last_substep) break;
-    if (steps.update_kicks) {
-      each_body([&](int i) { previous[i] = previous[i] + steps.kicks[i]; });
-      steps.update_kicks(substep);
-      each_body([&](int i) { previous[i] = previous[i] - steps.kicks[i]; });
-    }
-    // The same forces and impulses again give the same change in velocity: a warm start with no pass over the blocks.
-    each_body([&](int i) {
-      const Twist now = velocities[i];
-      velocities[i] = now + (now - previous[i]);
-      previous[i] = now;
+  const bool are_islands_apart = !steps.update_kicks && !steps.has_kinematic;
+  if (const std::size_t groups = are_islands_apart ? sweeper.plan_groups(problem.constraints, tools.islands) : 0) {
+    tools.pool.for_each(groups, 1, [&](std::size_t index) {
+      SubstepData own = data;
+      const Sweeper::Group group = sweeper.group(index, problem.inverse_masses, problem.velocities, own);
+      group.run(Pass::load);
+      run_substeps(
+          problem.velocities, steps, settings, own, [&](Pass pass) { group.run(pass); },
+          [&](const auto& act) { std::ranges::for_each(group.bodies(), act); });
     });
+    run_substeps(
+        problem.velocities, steps, settings, data, [](Pass) {},
+        [&](const auto& act) {
+          each_moving([&](int body) {
+            if (!sweeper.is_in_group(body)) act(body);
+          });
+        });
+  } else {
+    sweeper.load(problem.constraints, problem.inverse_masses, problem.velocities, &data);
+    run_substeps(
+        problem.velocities, steps, settings, data, [&](Pass pass) { sweeper.run(pass); }, each_moving);
   }
-  sweeper.run(Pass::store);
   return {*settings.substeps * *settings.iterations};
 }
 

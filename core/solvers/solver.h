@@ -16,7 +16,9 @@ struct SolveProblem {
   std::span<const InverseMass> inverse_masses;
   std::span<Twist> velocities;
   double speed_scale = 0;  // m/s: the tolerance is relative to this, or to the first error if that is larger
-  bool brief = false;      // where only sweeps can help, a few will do: what is left can wait for the next step
+  // It is a projection, without friction or a warm start. Where only sweeps can help, a few will do: what is left can
+  // wait for the next step.
+  bool brief = false;
   // For the forces over a span of time: the bodies' motion, and that time. See RowAccuracy.
   std::span<const Kinematics> bodies;
   double span = 0;
@@ -83,6 +85,7 @@ struct SubstepProblem {
   std::span<Twist> displacements;
   std::span<const Twist> kicks;                   // what the applied forces add to each velocity in one substep
   double span = 0, dt = 0;                        // s: the time to take, and the scene's step, which sets the softness
+  bool has_kinematic = false;                     // such a body may be in the constraints of several islands
   std::function<void(int substep)> update_kicks;  // empty if they stay the same
 };
 

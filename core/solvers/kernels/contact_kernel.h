@@ -12,6 +12,9 @@ namespace physim {
 template <class T, int count, bool substeps, bool surfaced = false>
 class ContactKernel {
  public:
+  // A contact of one point has too little arithmetic to hide the wait for its data.
+  static constexpr bool waits_for_memory = count == 1;
+
   PHYSIM_INLINE void load(const LaneBatch& batch, const KernelData& data) {
     const LaneBlocks<T, ContactBlock> blocks(data.contacts, batch);
     ends_.load(data.contacts, batch, data.inverse_masses);
@@ -61,7 +64,9 @@ class ContactKernel {
     PHYSIM_UNROLL
     for (Point& p : points_) solve_normal<pass>(p, velocity.pressing, impulse.pressing, data, residual);
     // Friction waits for the relaxing sweep, so that it never sees the velocity that only undoes an overlap.
-    if constexpr (pass != Pass::push) {
+    if (pass == Pass::push || (pass == Pass::solve && !data.has_friction)) {
+      apply<false>(data.velocities, a, b, impulse);
+    } else {
       if constexpr (surfaced)
         surface_.couple.solve_rolling(normal_sum(), responses_.pressing, velocity.pressing, impulse.pressing, residual);
       velocity.sliding += impulse.pressing.x * coupling_[0];
@@ -75,8 +80,8 @@ class ContactKernel {
         surface_.couple.solve_spinning(normal_sum(), responses_.sliding, velocity.sliding, impulse.sliding, residual);
       PHYSIM_UNROLL
       for (Point& p : points_) solve_friction(p, velocity.sliding, impulse.sliding, residual);
+      apply<true>(data.velocities, a, b, impulse);
     }
-    apply<pass != Pass::push>(data.velocities, a, b, impulse);
     if constexpr (pass == Pass::solve) mode_.residual = residual;
     if constexpr (pass == Pass::relax) {
       if (data.substep->last_sweep) {

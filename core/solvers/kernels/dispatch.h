@@ -11,9 +11,19 @@ template <class T, class Kernel, bool substeps>
 double run_batches(Pass pass, const LaneBatch* begin, const LaneBatch* end, const KernelData& shared) {
   const KernelData data = shared;  // a copy, which no store can alias
   T residual{};
+  const auto kernel_of = [&](const LaneBatch& batch)
+                             PHYSIM_LAMBDA { return reinterpret_cast<Kernel*>(data.storage + batch.offset); };
+  const bool touches_contacts = (pass == Pass::load || pass == Pass::store) && begin->form >= plain_contact_form;
   const auto each = [&](const auto& act) PHYSIM_LAMBDA {
-    for (const LaneBatch* batch = begin; batch != end; ++batch)
-      act(*reinterpret_cast<Kernel*>(data.storage + batch->offset), *batch);
+    constexpr int ahead = 2;
+    for (const LaneBatch* batch = begin; batch != end; ++batch) {
+      if (lane_count < T >> 1 && end - batch > ahead) {
+        const LaneBatch& later = batch[ahead];
+        if (Kernel::waits_for_memory && data.is_streamed) prefetch(*kernel_of(later));
+        for (int i = 0; touches_contacts && i < later.count; ++i) prefetch_block(data.contacts[later.first + i]);
+      }
+      act(*kernel_of(*batch), *batch);
+    }
   };
   if (pass == Pass::load) {
     each([&](Kernel& kernel, const LaneBatch& batch) PHYSIM_LAMBDA { kernel.load(batch, data); });

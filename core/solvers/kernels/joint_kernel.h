@@ -11,6 +11,8 @@ namespace physim {
 template <class T, class Form, bool substeps>
 class JointKernel {
  public:
+  static constexpr bool waits_for_memory = false;
+
   PHYSIM_INLINE void load(const LaneBatch& batch, const KernelData& data) {
     const LaneBlocks<T, JointBlock> blocks(data.joints, batch);
     ends_.load(data.joints, batch, data.inverse_masses);

@@ -39,6 +39,8 @@ struct KernelData {
   const InverseMass* inverse_masses = nullptr;
   Twist* velocities = nullptr;
   const SubstepData* substep = nullptr;  // null unless the batches are for substeps
+  bool is_streamed = false;              // the batches are too many for a core's own cache
+  bool has_friction = true;              // or no contact has any, nor any impulse of it
 };
 
 struct Kernels {

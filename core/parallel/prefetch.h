@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstddef>
+
+// A large scene's records lie anywhere in memory, so a pass asks for each a little before it needs it.
+namespace physim {
+
+constexpr std::size_t cache_line = 64;
+
+// The lines from `first` up to `end`.
+[[gnu::always_inline]] inline void prefetch(const void* first, const void* end) {
+  const char* const last = static_cast<const char*>(end) - 1;
+#pragma GCC unroll 4
+  for (const auto* line = static_cast<const char*>(first); line < last; line += cache_line) __builtin_prefetch(line);
+  __builtin_prefetch(last);
+}
+
+template <class Record>
+[[gnu::always_inline]] inline void prefetch(const Record& record) {
+  prefetch(&record, &record + 1);
+}
+
+}  // namespace physim
