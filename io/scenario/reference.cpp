@@ -1,6 +1,7 @@
 #include "io/scenario/reference.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <span>

@@ -1,5 +1,6 @@
 // How a value's form and keys are checked against its type, and what is said when they do not fit.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
