@@ -1,7 +1,6 @@
 #include "io/models/xml.h"
 
 #include <fmt/format.h>
-#include <iconv.h>
 
 #include <algorithm>
 #include <charconv>
@@ -9,6 +8,7 @@
 
 #include "io/scenario/input_error.h"
 #include "io/scenario/yaml/parse.h"
+#include "io/text/encoding.h"
 
 namespace physim::models {
 namespace {
@@ -16,17 +16,12 @@ namespace {
 // pugixml counts its offsets in the text as UTF-8, and does not give that text out.
 std::string as_utf8(std::string bytes, pugi::xml_encoding encoding) {
   if (encoding == pugi::encoding_utf8) return bytes;
-  iconv_t converter = iconv_open("UTF-8", encoding == pugi::encoding_utf16_le   ? "UTF-16LE"
-                                          : encoding == pugi::encoding_utf16_be ? "UTF-16BE"
-                                          : encoding == pugi::encoding_utf32_le ? "UTF-32LE"
-                                          : encoding == pugi::encoding_utf32_be ? "UTF-32BE"
-                                                                                : "ISO-8859-1");
-  std::string text(2 * bytes.size(), ' ');
-  char *from = bytes.data(), *to = text.data();
-  std::size_t unread = bytes.size(), room = text.size();
-  iconv(converter, &from, &unread, &to, &room);
-  iconv_close(converter);
-  return text;
+  const char* name = encoding == pugi::encoding_utf16_le   ? "UTF-16LE"
+                     : encoding == pugi::encoding_utf16_be ? "UTF-16BE"
+                     : encoding == pugi::encoding_utf32_le ? "UTF-32LE"
+                     : encoding == pugi::encoding_utf32_be ? "UTF-32BE"
+                                                           : "ISO-8859-1";
+  return decode_text(std::move(bytes), name).utf8;
 }
 
 yaml::Node place_at(const XmlFile& file, std::size_t offset) {

@@ -112,6 +112,8 @@ SPELLINGS = {
     "cr": ("# old Mac\n" + CRATE).replace("\n", "\r"),
     "utf16_le": CRATE.replace("\n", "\r\n").encode("utf-16"),
     "utf16_be": ("\ufeff" + CRATE).encode("utf-16-be"),
+    "utf16_cr": ("# old Mac\n" + CRATE).replace("\n", "\r").encode("utf-16"),
+    "utf32": CRATE.encode("utf-32"),
     "latin1_comment": ("# Größe\n" + CRATE).encode("latin-1"),
     "markers": f"%YAML 1.2\n---\n{CRATE}---\n",
     "json": json.dumps(yaml.safe_load(CRATE), indent="\t"),
@@ -234,6 +236,7 @@ def test_the_schema_and_the_program_agree_on_empty_values(physim, change):
     physim("check", physim.save(content), exits=0 if is_valid else 2)
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
 @pytest.mark.parametrize("mark", ["", "\ufeff"])
 @pytest.mark.parametrize(
     "written, meant",
@@ -245,9 +248,15 @@ def test_the_schema_and_the_program_agree_on_empty_values(physim, change):
         (r'a "\_b\N"', r'a "\_b\N"'),
     ],
 )
-def test_escapes_count_inside_double_quotes_alone(physim, written, meant, mark):
+def test_escapes_count_inside_double_quotes_alone(physim, written, meant, mark, encoding):
     text = f'{mark}description: "é\\_\\uD83D\\uDE80"\ndt: 1\nsteps: 1\nbodies:\n  - mass: 1\n    name: {written}\n'
-    assert physim.record(text)["state/name"].tolist() == [meant]
+    assert physim.record(text.encode(encoding))["state/name"].tolist() == [meant]
+
+
+@pytest.mark.parametrize("damage", [b"\x00\xd8a\x00", b"a"], ids=["half a pair", "half a unit"])
+def test_damaged_utf16_is_refused_where_it_breaks(physim, damage):
+    message = physim.error("check", physim.save((CRATE + "name: ").encode("utf-16") + damage).name)
+    assert message.startswith(f"scenario.yaml:{len(CRATE.splitlines()) + 1}:7: this is not UTF-8 or UTF-16 text")
 
 
 @pytest.mark.parametrize(

@@ -17,9 +17,12 @@
 #include "io/scenario/limits.h"
 #include "io/scenario/yaml/escapes.h"
 #include "io/scenario/yaml/syntax_advice.h"
+#include "io/text/encoding.h"
 
 namespace physim::yaml {
 namespace {
+
+constexpr const char* not_text = "this is not UTF-8 or UTF-16 text; save the file as UTF-8";
 
 // Finds the keys of a growing map: by a scan while it is small, as nearly all are, and by a table after that.
 class KeyIndex {
@@ -82,9 +85,7 @@ class TreeBuilder : public YAML::EventHandler {
   void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& text) override {
     const Node place = begin_value(mark, tag);
-    if (!is_utf8(text) || text.find('\0') != std::string::npos) {
-      throw SyntaxError(place, "this is not UTF-8 or UTF-16 text; save the file as UTF-8");
-    }
+    if (!is_utf8(text) || text.find('\0') != std::string::npos) throw SyntaxError(place, not_text);
     const bool unquoted_in_brackets = tag == "?" && !open_.empty() && open_.back().in_brackets;
     if (unquoted_in_brackets && std::count(text.begin(), text.end(), '(') > std::count(text.begin(), text.end(), ')')) {
       throw SyntaxError(place, fmt::format("'{:.60}' has an unclosed '('; inside [] or {{}}, an expression with a "
@@ -207,22 +208,37 @@ class TreeBuilder : public YAML::EventHandler {
   int documents_ = 0;
 };
 
-// The bytes of a line break. Only UTF-16 has zero bytes.
-std::size_t unit_of(std::string_view text) { return text.find('\0') == std::string_view::npos ? 1 : 2; }
+// As section 5.2 of YAML 1.2 tells it: by a byte order mark, or by the zeros of a first character in ASCII. Null for
+// UTF-8.
+const char* wide_encoding_of(std::string_view bytes) {
+  using namespace std::string_view_literals;
+  if (bytes.size() < 2) return nullptr;
+  if (bytes.starts_with("\0\0\xfe\xff"sv) || bytes.starts_with("\0\0\0"sv)) return "UTF-32BE";
+  if (bytes.starts_with("\xff\xfe\0\0"sv) || bytes.substr(1).starts_with("\0\0\0"sv)) return "UTF-32LE";
+  if (bytes.starts_with("\xfe\xff") || bytes[0] == '\0') return "UTF-16BE";
+  if (bytes.starts_with("\xff\xfe") || bytes[1] == '\0') return "UTF-16LE";
+  return nullptr;
+}
+
+// yaml-cpp reads these encodings too, but the repairs and the advice here work on UTF-8.
+std::string from_wide(std::string_view bytes, const char* encoding, std::uint32_t origin) {
+  DecodedText decoded = decode_text(std::string(bytes), encoding);
+  if (decoded.is_whole) return std::move(decoded.utf8);
+  const std::string& text = decoded.utf8;
+  Node place{.line = static_cast<std::uint32_t>(std::ranges::count(text, '\n') + 1),
+             .column = static_cast<std::uint32_t>(text.size() - text.rfind('\n'))};
+  place.origin = origin;
+  throw SyntaxError(place, not_text);
+}
 
 // yaml-cpp notices an unclosed quote only if the text does not end in a line break.
 std::string_view without_trailing_space(std::string_view text) {
   constexpr std::string_view blank(" \t\r\n\0", 5);
-  const std::size_t unit = unit_of(text);
-  while (text.size() >= unit && text.find_first_not_of(blank, text.size() - unit) == std::string_view::npos) {
-    text.remove_suffix(unit);
-  }
-  return text;
+  return text.substr(0, text.find_last_not_of(blank) + 1);
 }
 
 // A carriage return alone ends a line in YAML, but not for yaml-cpp, whose comments would run on past it.
 void end_lines_at_returns(std::string& text) {
-  if (unit_of(text) > 1) return;
   for (std::size_t at = text.find('\r'); at != std::string::npos; at = text.find('\r', at + 1)) {
     if (text[at + 1] != '\n') text[at] = '\n';
   }
@@ -239,6 +255,11 @@ bool is_utf8(std::string_view text) {
 }
 
 Node parse(std::string_view text, std::uint32_t origin, Arena& arena) {
+  std::string decoded;
+  if (const char* encoding = wide_encoding_of(text)) {
+    decoded = from_wide(text, encoding, origin);
+    text = decoded;
+  }
   // A JSON file might turn out to be one long key, so yaml-cpp would hold all its tokens: four times the memory.
   std::string marked = text.starts_with('{') ? "--- " : "";
   TreeBuilder builder(origin, static_cast<int>(marked.size()), arena);
