@@ -98,6 +98,10 @@ class SchemaWriter {
       schema["properties"][std::string(key.name)] = of_key(key);
       const bool is_required = key.fallback == language::required;
       if (is_required && key.excludes.empty()) schema["required"].push_back(key.name);
+      if (!key.needs.empty()) {
+        const JsonTree is_zero{{"properties", {{key.name, {{"maximum", 0}}}}}};
+        schema["dependencies"][std::string(key.name)]["anyOf"] = JsonTree::array({needs({key.needs}), is_zero});
+      }
       const std::vector<std::string_view> rivals = key.rivals();
       JsonTree choices = JsonTree::array({needs({key.name})});
       for (const std::string_view rival : rivals) {

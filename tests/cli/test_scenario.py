@@ -236,6 +236,16 @@ def test_the_schema_and_the_program_agree_on_empty_values(physim, change):
     physim("check", physim.save(content), exits=0 if is_valid else 2)
 
 
+@pytest.mark.parametrize("goal", ["velocity", "position", "force"])
+@pytest.mark.parametrize("damping", [0, 2])
+def test_the_schema_and_the_program_allow_damping_only_to_a_motor_that_gives_a_force(physim, goal, damping):
+    joint = {"type": "slider", "bodies": ["world", "crate"], "axis": [1, 0, 0], "motor": {goal: 0, "damping": damping}}
+    content = yaml.safe_load(CRATE) | {"joints": [joint]}
+    is_allowed = goal == "force" or damping == 0
+    assert jsonschema.Draft7Validator(json.loads(physim("list", "--schema").stdout)).is_valid(content) == is_allowed
+    physim("check", physim.save(content), exits=0 if is_allowed else 2)
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
 @pytest.mark.parametrize("mark", ["", "\ufeff"])
 @pytest.mark.parametrize(

@@ -20,14 +20,14 @@ std::vector<Key> shared_keys() {
 
 // A hinge and a slider differ only in their units.
 std::vector<Key> axis_keys() {
-  static const TypeRef motor =
-      map({{"velocity", number_over_time(), required, "The rate to hold (rad/s or m/s)", "position force"},
-           {"position", number_over_time(), required, "The coordinate to hold (rad or m)", "velocity force"},
-           {"force", number_of_state(), required, "The torque or force to give (N m or N)", "velocity position"},
-           {"damping", number(not_negative), "(0)",
-            "What `force` loses for each unit of speed, before `max_force` cuts it off (N m s/rad or N s/m)"},
-           {"max_force", number(not_negative), "(no limit)", "N m on a hinge, N on a slider"}},
-          "Motor");
+  static const TypeRef motor = map(
+      {{"velocity", number_over_time(), required, "The rate to hold (rad/s or m/s)", "position force"},
+       {"position", number_over_time(), required, "The coordinate to hold (rad or m)", "velocity force"},
+       {"force", number_of_state(), required, "The torque or force to give (N m or N)", "velocity position"},
+       {"damping", number(not_negative), "(0)",
+        "What `force` loses for each unit of speed, before `max_force` cuts it off (N m s/rad or N s/m)", "", "force"},
+       {"max_force", number(not_negative), "(no limit)", "N m on a hinge, N on a slider"}},
+      "Motor");
   static const TypeRef spring = map({{"stiffness", number(not_negative), "0", "N m/rad or N/m"},
                                      {"damping", number(not_negative), "0", "N m s/rad or N s/m"},
                                      {"rest", number(), "0", "The coordinate at which it has no force"}},

@@ -27,8 +27,9 @@ struct Key {
   std::string_view summary;  // for the reference, with units
   std::string_view
       excludes;  // the keys, joined by spaces, that may not stand beside it, and that it replaces in an override
+  std::string_view needs;  // a key without which this one must be 0: a rule of the core's, which the schema repeats
 
-  std::vector<std::string_view> rivals() const;  // those
+  std::vector<std::string_view> rivals() const;  // the keys in `excludes`
   // `joints:` with nothing under it is an empty list, while `mass:` has lost its value.
   bool may_be_blank() const;
 };
