@@ -24,11 +24,10 @@ target_include_directories(physim_io SYSTEM PRIVATE ${ASSIMP_INCLUDE_DIRS})
 target_link_libraries(physim_io PRIVATE ${CMAKE_DL_LIBS})
 
 # Tables and exports.
-find_library(CSV_LIBRARY NAMES libcsv.a csv REQUIRED)
 find_library(PUGIXML_LIBRARY NAMES libpugixml.a pugixml REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(Boost REQUIRED CONFIG)
-target_link_libraries(physim_io PRIVATE ${CSV_LIBRARY} ${PUGIXML_LIBRARY} Boost::headers physim_player)
+target_link_libraries(physim_io PRIVATE ${PUGIXML_LIBRARY} Boost::headers physim_player)
 target_link_libraries(physim_io PUBLIC nlohmann_json::nlohmann_json)
 
 # Height fields.

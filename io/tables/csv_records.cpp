@@ -1,9 +1,8 @@
+// CSV is split here, since Debian and conda-forge have no small library for it in common.
 #include "io/tables/csv_records.h"
 
-#include <csv.h>
-
 #include <algorithm>
-#include <memory>
+#include <optional>
 #include <utility>
 
 namespace physim {
@@ -20,28 +19,59 @@ std::string trimmed(std::string_view cell) {
   return std::string(cell);
 }
 
-struct Collector {
-  CsvRecords result;
-  CsvRecord open;
-  bool is_spaced = false;  // a run of spaces is one delimiter
+bool ends_cell(char c, char delimiter) { return c == delimiter || c == '\r' || c == '\n'; }
 
-  static void add_cell(void* cell, std::size_t size, void* self) {
-    static_cast<Collector*>(self)->open.cells.push_back(trimmed({static_cast<const char*>(cell), size}));
+std::string_view after_padding(std::string_view text, char delimiter) {
+  while (!text.empty() && (text[0] == ' ' || text[0] == '\t') && text[0] != delimiter) text.remove_prefix(1);
+  return text;
+}
+
+// Takes a cell off the text, up to its delimiter or line ending. There is none if its quote never closes. Quotes are
+// those of RFC 4180, but they may be padded, and one that neither opens nor closes the cell stands for itself.
+std::optional<std::string> take_cell(std::string_view& text, char delimiter) {
+  text = after_padding(text, delimiter);
+  if (!text.starts_with('"')) {
+    const std::string_view cell(text.begin(),
+                                std::ranges::find_if(text, [&](char c) { return ends_cell(c, delimiter); }));
+    text.remove_prefix(cell.size());
+    return trimmed(cell);
   }
-
-  static void end_record(int /*terminator*/, void* self) {
-    auto& collector = *static_cast<Collector*>(self);
-    CsvRecord record = std::exchange(collector.open, {});
-    if (collector.is_spaced) std::erase(record.cells, "");
-    while (!record.cells.empty() && record.cells.back().empty()) record.cells.pop_back();
-    if (!record.cells.empty() && !is_note(record.cells[0])) collector.result.records.push_back(std::move(record));
+  text.remove_prefix(1);
+  std::string cell;
+  for (std::size_t quote = text.find('"'); quote != std::string_view::npos; quote = text.find('"')) {
+    cell += text.substr(0, quote);
+    text.remove_prefix(quote + 1);
+    if (const std::string_view rest = after_padding(text, delimiter); rest.empty() || ends_cell(rest[0], delimiter)) {
+      text = rest;
+      return trimmed(cell);
+    }
+    cell += '"';
+    if (text.starts_with('"')) text.remove_prefix(1);
   }
-};
+  return std::nullopt;
+}
 
-// The length of the first line with its ending, which is LF, CRLF or CR.
-std::size_t line_length(std::string_view text) {
-  const std::size_t end = std::min(text.find_first_of("\r\n"), text.size() - 1);
-  return end + (text.substr(end).starts_with("\r\n") ? 2 : 1);
+// Takes a record off the text, with its line ending.
+std::optional<std::vector<std::string>> take_record(std::string_view& text, char delimiter) {
+  std::vector<std::string> cells;
+  for (bool goes_on = true; goes_on;) {
+    std::optional<std::string> cell = take_cell(text, delimiter);
+    if (!cell) return std::nullopt;
+    if (delimiter != ' ' || !cell->empty()) cells.push_back(std::move(*cell));  // a run of spaces is one delimiter
+    goes_on = text.starts_with(delimiter);
+    if (!text.empty()) text.remove_prefix(text.starts_with("\r\n") ? 2 : 1);
+  }
+  while (!cells.empty() && cells.back().empty()) cells.pop_back();
+  return cells;
+}
+
+// Each is LF, CRLF or CR.
+std::size_t count_line_endings(std::string_view text) {
+  std::size_t count = 0;
+  for (; !text.empty(); text.remove_prefix(1)) {
+    if (text[0] == '\n' || (text[0] == '\r' && !text.starts_with("\r\n"))) ++count;
+  }
+  return count;
 }
 
 }  // namespace
@@ -49,24 +79,18 @@ std::size_t line_length(std::string_view text) {
 bool is_note(std::string_view cell) { return cell == "#" || cell.starts_with("# "); }
 
 CsvRecords split_csv(std::string_view text, char delimiter, std::size_t limit) {
-  csv_parser parser{};
-  csv_init(&parser, CSV_REPALL_NL | CSV_APPEND_NULL);
-  const std::unique_ptr<csv_parser, decltype(&csv_free)> owner(&parser, csv_free);
-  csv_set_delim(&parser, delimiter);
-  Collector collector{.is_spaced = delimiter == ' '};
-  const auto feed = [&](std::string_view bytes) {
-    csv_parse(&parser, bytes.data(), bytes.size(), Collector::add_cell, Collector::end_record, &collector);
-  };
-  // A line at a time, since the library does not count them.
-  for (std::size_t line = 1; !text.empty() && collector.result.records.size() < limit; ++line) {
-    if (collector.open.line == 0) collector.open.line = line;
-    const std::size_t length = line_length(text);
-    feed(text.substr(0, length));
-    text.remove_prefix(length);
+  CsvRecords result;
+  for (std::size_t line = 1; !text.empty() && result.records.size() < limit;) {
+    const std::string_view start = text;
+    std::optional<std::vector<std::string>> cells = take_record(text, delimiter);
+    if (!cells) {
+      result.unclosed_line = line;
+      break;
+    }
+    if (!cells->empty() && !is_note(cells->front())) result.records.push_back({line, std::move(*cells)});
+    line += count_line_endings(start.substr(0, start.size() - text.size()));
   }
-  feed("\n");
-  collector.result.unclosed_line = collector.open.line;
-  return std::move(collector.result);
+  return result;
 }
 
 }  // namespace physim

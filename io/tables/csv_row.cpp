@@ -1,10 +1,11 @@
 #include "io/tables/csv_row.h"
 
-#include <csv.h>
 #include <fmt/format.h>
 
 #include <charconv>
 #include <cmath>
+#include <iomanip>
+#include <sstream>
 
 namespace physim {
 namespace {
@@ -16,9 +17,9 @@ bool looks_like_formula(std::string_view text) {
 }
 
 std::string in_quotes(std::string_view text) {
-  std::string cell(csv_write(nullptr, 0, text.data(), text.size()), '\0');
-  csv_write(cell.data(), cell.size(), text.data(), text.size());
-  return cell;
+  std::ostringstream cell;
+  cell << std::quoted(text, '"', '"');
+  return cell.str();
 }
 
 }  // namespace

@@ -230,6 +230,15 @@ def test_a_heading_takes_the_letter_case_of_the_scenario_unless_two_names_fit(ph
     assert "does not define 'Ab'" in physim.error(*words)
 
 
+@pytest.mark.parametrize(
+    "cell, meant",
+    [('"a ""b"", c"', 'a "b", c'), (' "a, b" ', "a, b"), ('3" pipe', '3" pipe'), ('"a "b" c"', 'a "b" c')],
+)
+def test_quotes_in_a_cell(physim, cell, meant):
+    table = physim.save(f"description,params.speed\n{cell},1\n", "cases.csv")
+    assert sweep(physim, "--cases", table, "-o", "out", "--dry-run")["cases"][0]["values"] == [meant, "1"]
+
+
 def test_a_table_combines_with_a_list(physim):
     sweep(physim, "--cases", physim.save("params.speed\n1\n2,5\n", "cases.csv"), *GRID[:2], "-o", "out")
     assert column(physim / "out", "distance", float) == pytest.approx([0.5, 1, 1.25, 2.5])
@@ -250,6 +259,7 @@ def test_a_table_combines_with_a_list(physim):
         ("params.speed;params.height\n1.250;2\n", "ambiguous"),
         ('params.speed,params.height\n"1,250",2\n', "ambiguous"),
         ('params.speed,params.height\n1,"2\n3,4\n', "cases.csv:2:1: a quote"),
+        ('params.speed,# remarks,params.height\r\n1,"wet\r\nand\rcold",2\r\n3\r\n', "cases.csv:5:"),
         ("params.speed,params.height\n#N/A,2\n3,4\n", "cases.csv:2:1"),
         ("params.speed,params.height\n(1.5),2\n", "ambiguous"),
         ("1,2\nparams.speed,params.height\n3,4\n", "above the header"),
