@@ -24,6 +24,7 @@ add_compile_options(-ffp-contract=off -fsigned-char -fno-math-errno -Wall -Wextr
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-psabi>)  # on Arm, notes on what g++ 10 changed
 
 include(cmake/embed.cmake)
+include(cmake/libraries.cmake)
 include(cmake/unity.cmake)
 
 find_package(PkgConfig REQUIRED)

@@ -1,5 +1,5 @@
 pkg_check_modules(SLEEF REQUIRED IMPORTED_TARGET sleef)
-find_library(QHULL_LIBRARY qhullstatic_r REQUIRED)  # static, as each shared library slows the start of every run
+find_static_or_shared(QHULL_LIBRARY qhullstatic_r qhull_r)
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS *.cpp)
 file(GLOB_RECURSE avx2_sources CONFIGURE_DEPENDS *_avx2.cpp)

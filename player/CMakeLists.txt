@@ -1,6 +1,7 @@
 # The program carries the player, with three.js in it, so that an exported page needs no other file and no network.
-find_path(THREE_DIR examples/js/controls/OrbitControls.js PATHS /usr/share/javascript/three REQUIRED
-          DOC "three.js, as Debian's libjs-three installs it")
+find_path(THREE_DIR examples/js/controls/OrbitControls.js PATHS ${CMAKE_PREFIX_PATH} /usr
+          PATH_SUFFIXES share/threejs share/javascript/three REQUIRED
+          DOC "three.js, as Debian's libjs-three or conda-forge's three.js installs it")
 set(libraries ${THREE_DIR}/build/three.min.js ${THREE_DIR}/examples/js/controls/OrbitControls.js)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page.html player.css ${libraries})
 
