@@ -1,11 +1,14 @@
 """The Debian package and `cmake --install`, made from the build folder that holds the program."""
 
 import json
+import re
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 from driver import PROGRAM, REPOSITORY
+from test_meshes import COLLADA
 
 
 def output_of(*command, **options):
@@ -27,27 +30,57 @@ def prefix(package):
     return package.parent / "another place" / "usr"
 
 
-def test_the_package_names_what_it_needs(package):
-    depends = output_of("dpkg-deb", "--field", package, "Depends")
-    assert "libsleef" in depends and "python3-matplotlib" in depends
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("installed")
+    output_of("cmake", "--install", PROGRAM.parent, "--prefix", folder)
+    return folder
 
 
-def test_cmake_installs_the_same_files(prefix, tmp_path):
-    output_of("cmake", "--install", PROGRAM.parent, "--prefix", tmp_path)
-    installed, packaged = ({path.relative_to(root) for path in root.rglob("*")} for root in (tmp_path, prefix))
-    assert installed == packaged
+def files_touched_by(*command, cwd):
+    """Runs a command, and gives its calls that name a file, with those of its children."""
+    output_of("strace", "-f", "-e", "%file", "-o", cwd / "calls.log", *command, cwd=cwd)
+    return (cwd / "calls.log").read_text()
 
 
-def test_it_runs_plots_and_exports_without_the_checkout(prefix, tmp_path):
-    program, example = prefix / "bin/physim", prefix / "share/physim/scenarios/contact/pile.yaml"
-    output_of(program, "run", example, "--steps", 10, cwd=tmp_path)
-    log = tmp_path / "calls.log"
-    output_of("strace", "-f", "-e", "%file", "-o", log, program, "plot", "pile.h5", "-o", "pile.png", cwd=tmp_path)
-    assert (tmp_path / "pile.png").read_bytes().startswith(b"\x89PNG")
-    assert f"{REPOSITORY}/" not in log.read_text()
-    output_of("strace", "-f", "-e", "%file", "-o", log, program, "export", "pile.h5", "-o", "pile.html", cwd=tmp_path)
-    assert "THREE.OrbitControls" in (tmp_path / "pile.html").read_text()
-    assert f"{REPOSITORY}/" not in log.read_text() and "/three/" not in log.read_text()
+def dependencies(package):
+    return {entry.split()[0] for entry in output_of("dpkg-deb", "--field", package, "Depends").split(",")}
+
+
+def test_the_package_depends_on_what_plotting_imports(package):
+    assert dependencies(package) >= {"python3", "python3-h5py", "python3-matplotlib", "python3-numpy", "python3-pil"}
+
+
+def test_the_package_depends_on_the_libraries_that_the_program_loads(package, prefix, tmp_path):
+    (tmp_path / "prism.dae").write_text(COLLADA)
+    body = {"mass": 1, "shape": {"type": "convex", "file": "prism.dae"}}
+    (tmp_path / "prism.yaml").write_text(json.dumps({"dt": 1, "steps": 1, "bodies": [body]}))
+    calls = files_touched_by(prefix / "bin/physim", "check", "prism.yaml", cwd=tmp_path)
+    for library in ("libassimp", "libsleef", "libfmt"):
+        opened = re.search(rf'open.*"(.*/{library}\.so[.\d]*)".* = \d+$', calls, re.MULTILINE)
+        owner = output_of("dpkg-query", "--search", Path(opened[1]).resolve()).partition(":")[0]
+        assert owner in dependencies(package)
+
+
+def test_cmake_installs_the_same_files(prefix, installed):
+    by_cmake, packaged = ({path.relative_to(root) for path in root.rglob("*")} for root in (installed, prefix))
+    assert by_cmake == packaged
+
+
+@pytest.mark.parametrize("root", ["prefix", "installed"])
+@pytest.mark.parametrize("example", ["contact/pile.yaml", "robots/arm.urdf", "robots/standing.yaml"])
+def test_it_runs_plots_and_exports_without_the_checkout(request, root, example, tmp_path):
+    program = request.getfixturevalue(root) / "bin/physim"
+    source = program.parents[1] / "share/physim/scenarios" / example
+    for words in [
+        ("run", source, "--steps", 10, "-o", "run.h5"),
+        ("plot", "run.h5", "-o", "run.png"),
+        ("export", "run.h5", "-o", "run.html"),
+    ]:
+        calls = files_touched_by(program, *words, cwd=tmp_path)
+        assert f"{REPOSITORY}/" not in calls and f"{PROGRAM.parent}/" not in calls and "/three/" not in calls
+    assert (tmp_path / "run.png").read_bytes().startswith(b"\x89PNG")
+    assert "THREE.OrbitControls = " in (tmp_path / "run.html").read_text()
 
 
 def test_the_man_page_and_the_schema_are_sound(prefix):
