@@ -93,9 +93,19 @@ std::string unexpected_word(const CLI::App& app) {
   return fmt::format("unknown flag '{}'{}", word, suggestion(word.substr(0, word.find('=')), choices));
 }
 
+// Newer releases of CLI11 would wrap the descriptions and examples again, and drop their indentation.
+template <class Formatter>
+void keep_line_breaks(Formatter& formatter) {
+  if constexpr (requires { formatter.enable_footer_formatting(false); }) {
+    formatter.enable_description_formatting(false);
+    formatter.enable_footer_formatting(false);
+  }
+}
+
 int parse_and_run(const Command& command, int argc, const char* const* argv) {
   CLI::App app("", "physim " + command.name);
   app.get_formatter()->column_width(28);
+  keep_line_breaks(*app.get_formatter());
   describe_command(app, command);
   try {
     app.parse(argc, argv);
