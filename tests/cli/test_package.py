@@ -39,7 +39,8 @@ def installed(tmp_path_factory):
 
 def files_touched_by(*command, cwd):
     """Runs a command, and gives its calls that name a file, with those of its children."""
-    output_of("strace", "-f", "-e", "%file", "-o", cwd / "calls.log", *command, cwd=cwd)
+    elsewhere = ["env", "-u", "PWD", "-u", "OLDPWD"]  # a shell looks at these folders as it starts
+    output_of(*elsewhere, "strace", "-f", "-e", "%file", "-o", cwd / "calls.log", *command, cwd=cwd)
     return (cwd / "calls.log").read_text()
 
 
@@ -80,7 +81,7 @@ def test_it_runs_plots_and_exports_without_the_checkout(request, root, example, 
         calls = files_touched_by(program, *words, cwd=tmp_path)
         assert f"{REPOSITORY}/" not in calls and f"{PROGRAM.parent}/" not in calls and "/three/" not in calls
     assert (tmp_path / "run.png").read_bytes().startswith(b"\x89PNG")
-    assert "THREE.OrbitControls = " in (tmp_path / "run.html").read_text()
+    assert "OrbitControls.prototype" in (tmp_path / "run.html").read_text()
 
 
 def test_the_man_page_and_the_schema_are_sound(prefix):
