@@ -112,6 +112,8 @@ SPELLINGS = {
     "cr": ("# old Mac\n" + CRATE).replace("\n", "\r"),
     "utf16_le": CRATE.replace("\n", "\r\n").encode("utf-16"),
     "utf16_be": ("\ufeff" + CRATE).encode("utf-16-be"),
+    "utf16_cr": ("# old Mac\n" + CRATE).replace("\n", "\r").encode("utf-16"),
+    "utf32": CRATE.encode("utf-32"),
     "latin1_comment": ("# Größe\n" + CRATE).encode("latin-1"),
     "markers": f"%YAML 1.2\n---\n{CRATE}---\n",
     "json": json.dumps(yaml.safe_load(CRATE), indent="\t"),
@@ -234,6 +236,17 @@ def test_the_schema_and_the_program_agree_on_empty_values(physim, change):
     physim("check", physim.save(content), exits=0 if is_valid else 2)
 
 
+@pytest.mark.parametrize("goal", ["velocity", "position", "force"])
+@pytest.mark.parametrize("damping", [0, 2])
+def test_the_schema_and_the_program_allow_damping_only_to_a_motor_that_gives_a_force(physim, goal, damping):
+    joint = {"type": "slider", "bodies": ["world", "crate"], "axis": [1, 0, 0], "motor": {goal: 0, "damping": damping}}
+    content = yaml.safe_load(CRATE) | {"joints": [joint]}
+    is_allowed = goal == "force" or damping == 0
+    assert jsonschema.Draft7Validator(json.loads(physim("list", "--schema").stdout)).is_valid(content) == is_allowed
+    physim("check", physim.save(content), exits=0 if is_allowed else 2)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
 @pytest.mark.parametrize("mark", ["", "\ufeff"])
 @pytest.mark.parametrize(
     "written, meant",
@@ -245,9 +258,15 @@ def test_the_schema_and_the_program_agree_on_empty_values(physim, change):
         (r'a "\_b\N"', r'a "\_b\N"'),
     ],
 )
-def test_escapes_count_inside_double_quotes_alone(physim, written, meant, mark):
+def test_escapes_count_inside_double_quotes_alone(physim, written, meant, mark, encoding):
     text = f'{mark}description: "é\\_\\uD83D\\uDE80"\ndt: 1\nsteps: 1\nbodies:\n  - mass: 1\n    name: {written}\n'
-    assert physim.record(text)["state/name"].tolist() == [meant]
+    assert physim.record(text.encode(encoding))["state/name"].tolist() == [meant]
+
+
+@pytest.mark.parametrize("damage", [b"\x00\xd8a\x00", b"a"], ids=["half a pair", "half a unit"])
+def test_damaged_utf16_is_refused_where_it_breaks(physim, damage):
+    message = physim.error("check", physim.save((CRATE + "name: ").encode("utf-16") + damage).name)
+    assert message.startswith(f"scenario.yaml:{len(CRATE.splitlines()) + 1}:7: this is not UTF-8 or UTF-16 text")
 
 
 @pytest.mark.parametrize(
