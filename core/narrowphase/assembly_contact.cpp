@@ -3,42 +3,103 @@
 #include <cassert>
 
 #include "core/math/elementary.h"
+#include "core/narrowphase/fine_mesh.h"
 #include "core/narrowphase/look_ahead.h"
 #include "core/narrowphase/manifold_tools.h"
 
 namespace physim {
 namespace {
 
-// Adds the touches of one piece of the body on a ground, in the ground's frame, and returns their deepest overlap.
-double add_touches(std::span<const Ground> grounds, int index, const Piece& own, NarrowPhaseType method,
-                   std::vector<Touch>& touches) {
-  const Ground& ground = grounds[index];
-  const SearchContext& context = ground.context;
-  const bool is_divided = ground.shape.assembly != nullptr || grounds.size() > 1;
-  const Transform X_AQ = ground.X_AB * own.X_SP;
-  const Vec3 center = X_AQ * own.convex.center;
-  const Assembly* assembly = ground.shape.assembly.get();
-  const bool has_tree = assembly != nullptr && !(assembly->bounded.empty() && assembly->triangles.empty());
-  const Aabb region = has_tree ? enlarged(bounds(own.convex, X_AQ), ground.margin + context.deepest_overlap()) : Aabb{};
-  const auto is_far_above = [&](const Piece& half_space) {
-    const Vec3& up = half_space.X_SP.rotation.y;
-    const double height = dot(up, center - half_space.X_SP.position);
-    return height - own.convex.reach > ground.margin;
-  };
-  double overlap = 0;
-  thread_local Manifold manifold;  // spares clearing one for each body
-  for_each_piece(ground.shape, region, [&](const Piece& piece) {
-    if (piece.convex.type == ConvexType::half_space && is_far_above(piece)) return;
-    const PiecePair pieces{piece, own, method, is_divided};
-    pieces.find(X_AQ, ground.margin, manifold);
-    if (!context.overlaps.empty()) pieces.keep_entry_side(ground.X_AB, ground.margin, context, manifold);
-    if (manifold.count == 0) return;
-    overlap = std::max(overlap, -least_gap(manifold));
-    if (!context.courses.empty()) look_ahead(pieces, context, ground.margin, manifold);
-    touches.push_back({piece, manifold, index});
-  });
-  return overlap;
-}
+// Finds the touches of one piece of the body on a ground, in the ground's frame.
+class TouchSearch {
+ public:
+  TouchSearch(std::span<const Ground> grounds, int index, const Piece& own, NarrowPhaseType method,
+              std::vector<Touch>& touches)
+      : ground_(grounds[index]),
+        index_(index),
+        own_(own),
+        X_AQ_(ground_.X_AB * own.X_SP),
+        method_(method),
+        is_divided_(ground_.shape.assembly != nullptr || grounds.size() > 1),
+        touches_(touches) {}
+
+  // Returns their deepest overlap.
+  double run() {
+    const std::size_t first = touches_.size();
+    if (ground_.shape.assembly) {
+      add_pieces(*ground_.shape.assembly);
+    } else {
+      add_touch({ground_.shape.convex});
+    }
+    for (std::size_t i = first; !ground_.context.courses.empty() && i < touches_.size(); ++i)
+      look_ahead({touches_[i].piece, own_, method_, is_divided_}, ground_.context, ground_.margin,
+                 touches_[i].manifold);
+    return overlap_;
+  }
+
+ private:
+  void add_pieces(const Assembly& assembly) {
+    for (const Piece& piece : assembly.half_spaces) add_touch(piece);
+    if (assembly.bounded.empty() && assembly.triangles.empty()) return;
+    thread_local std::vector<std::uint32_t> storage;
+    std::vector<std::uint32_t>& triangles = storage;
+    triangles.clear();
+    const auto bounded = static_cast<std::uint32_t>(assembly.bounded.size());
+    const Aabb region = enlarged(bounds(own_.convex, X_AQ_), ground_.margin + ground_.context.deepest_overlap());
+    assembly.tree.for_each_overlap(region, [&](std::uint32_t item) {
+      if (item >= bounded) return triangles.push_back(item - bounded);
+      add_touch(assembly.bounded[item]);
+    });
+    if (triangles.size() > most_unsorted_triangles && ground_.context.overlaps.empty())
+      return add_chosen(assembly, triangles);
+    for (const std::uint32_t triangle : triangles) add_touch(assembly.triangle_piece(triangle));
+  }
+
+  void add_chosen(const Assembly& mesh, std::vector<std::uint32_t>& triangles) {
+    thread_local std::vector<std::uint32_t> touched;
+    touched.clear();
+    const std::size_t first = touches_.size();
+    const auto find = [&](std::uint32_t triangle) -> const Manifold* {
+      if (!add_touch(mesh.triangle_piece(triangle))) return nullptr;
+      touched.push_back(triangle);
+      return &touches_.back().manifold;
+    };
+    choose_triangles(mesh, own_.convex, X_AQ_, ground_.margin, find, triangles);
+    std::size_t kept = first;
+    for (std::size_t i = 0; i < touched.size(); ++i) {
+      if (std::ranges::find(triangles, touched[i]) != triangles.end()) touches_[kept++] = touches_[first + i];
+    }
+    touches_.resize(kept);
+  }
+
+  // Returns whether there is one.
+  bool add_touch(const Piece& piece) {
+    if (piece.convex.type == ConvexType::half_space && is_far_above(piece)) return false;
+    thread_local Manifold manifold;  // spares clearing one for each body
+    const PiecePair pieces{piece, own_, method_, is_divided_};
+    pieces.find(X_AQ_, ground_.margin, manifold);
+    if (!ground_.context.overlaps.empty())
+      pieces.keep_entry_side(ground_.X_AB, ground_.margin, ground_.context, manifold);
+    if (manifold.count == 0) return false;
+    overlap_ = std::max(overlap_, -least_gap(manifold));
+    touches_.push_back({piece, manifold, index_});
+    return true;
+  }
+
+  bool is_far_above(const Piece& half_space) const {
+    const double height = dot(half_space.X_SP.rotation.y, X_AQ_ * own_.convex.center - half_space.X_SP.position);
+    return height - own_.convex.reach > ground_.margin;
+  }
+
+  const Ground& ground_;
+  int index_;
+  const Piece& own_;
+  Transform X_AQ_;
+  NarrowPhaseType method_;
+  bool is_divided_;
+  std::vector<Touch>& touches_;
+  double overlap_ = 0;
+};
 
 void move_touch(const Transform& X, Touch& touch) {
   touch.piece.X_SP = X * touch.piece.X_SP;
@@ -66,7 +127,7 @@ double add_contacts(std::span<Ground> grounds, const Piece& own, NarrowPhaseType
   touches.clear();
   double overlap = 0;
   for (int i = 0; i < static_cast<int>(grounds.size()); ++i)
-    overlap = std::max(overlap, add_touches(grounds, i, own, method, touches));
+    overlap = std::max(overlap, TouchSearch(grounds, i, own, method, touches).run());
   if (touches.size() > 1) hide_seams_of_grounds(grounds, own, touches);
   for (Touch& touch : touches) {
     Ground& ground = grounds[touch.ground];

@@ -48,9 +48,10 @@ class ArticulatedInertia {
   // The inertia that a speed moves while those before it stay as they are.
   double pivot_of(int speed) const { return 1 / (pivots_[speed].inverse_root * pivots_[speed].inverse_root); }
 
-  // B times one impulse on a link. That has entries only on the way to the root, and calls add(speed, entry) for each.
+  // B times one impulse on a link. That has entries only on the way to the root, and calls add(speed, entry) for each,
+  // from the highest speed down.
   template <class Add>
-  void scale_impulse(int link, const Poses& poses, Wrench impulse, const Add& add) const {
+  PHYSIM_INLINE void scale_impulse(int link, const Poses& poses, Wrench impulse, Add add) const {
     for (; link != TreeLink::none; link = forest_.links[link].parent) {
       for (const int k : forest_.links[link].speeds.reversed()) add(k, pass_through(k, poses, 0, impulse));
       impulse.torque += cross(links_[link].arm, impulse.force);
@@ -58,7 +59,7 @@ class ArticulatedInertia {
   }
   // The same for a unit impulse on the one speed of a link.
   template <class Add>
-  void scale_speed(int link, const Poses& poses, const Add& add) const {
+  void scale_speed(int link, const Poses& poses, Add add) const {
     const int speed = forest_.links[link].speeds.first;
     Wrench impulse;
     add(speed, pass_through(speed, poses, 1, impulse));

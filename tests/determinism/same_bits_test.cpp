@@ -45,6 +45,25 @@ TEST_CASE("threads, lane widths and recording change no bit") {
   }
 }
 
+// With 2,000 constraints, one or two threads take the islands in groups, and three sweep them all together.
+TEST_CASE("islands have the same bits in groups as all together") {
+  Random random(3);
+  Scene scene = soft.applied_to({.dt = 0.01});
+  scene.bodies = {ground()};
+  for (int i = 0; i < 700; ++i) {
+    const int first = static_cast<int>(scene.bodies.size());
+    const Vec3 foot{1.0 * (i % 30), 0, 1.0 * ((i - i % 30) / 30.0)};
+    scene.bodies.push_back(box({0.4, 0.2, 0.4}, foot + Vec3{0, 0.1, 0}));
+    scene.bodies.push_back(ball(0.1, foot + Vec3{0, 0.3, 0}));
+    scene.bodies.push_back(point(foot + Vec3{0.2, 0.6, 0}, 0.1));
+    scene.bodies.back().velocity = random.vector(1);
+    if (i % 10 != 0) scene.joints.push_back(joint(JointType::ball, first + 1, first + 2, foot + Vec3{0, 0.4, 0}));
+  }
+  const Checkpoint together = after(scene, 6, {.threads = 3});
+  CHECK((after(scene, 6, {.threads = 1, .lanes = 2}) == together));
+  CHECK((after(scene, 6, {.threads = 2}) == together));
+}
+
 TEST_CASE("a restored checkpoint continues with the same bits, under every method") {
   for (const Method& method : all_methods()) {
     CAPTURE(method.name());

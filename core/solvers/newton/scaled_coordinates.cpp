@@ -58,12 +58,19 @@ Vec6& ScaledCoordinates::entries_at(int node) {
   return parts_[end - 1].entries;
 }
 
+// It is given falling speeds, most of which are in the node of the one before.
 auto ScaledCoordinates::adder_for_tree_of(int body, double weight) {
   const Forest& forest = problem_->trees->forest;
   const Tree& tree = forest.trees[forest.tree_of[body]];
   return [this, weight, first_node = places_[islands_->place_of(forest.root_of(tree))].node,
-          first_speed = tree.speeds.first](int speed, double entry) {
-    entries_at(first_node + (speed - first_speed) / node_size)[(speed - first_speed) % node_size] += weight * entry;
+          first_speed = tree.speeds.first, first_in_node = tree.speeds.end,
+          entries = static_cast<double*>(nullptr)](int speed, double entry) mutable {
+    if (speed < first_in_node) {
+      const int node = (speed - first_speed) / node_size;
+      first_in_node = first_speed + node * node_size;
+      entries = entries_at(first_node + node).data();
+    }
+    entries[speed - first_in_node] += weight * entry;
   };
 }
 
