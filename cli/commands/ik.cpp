@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include <charconv>
 #include <memory>
 
 #include "cli/commands/commands.h"
@@ -10,6 +9,7 @@
 #include "core/analysis/inverse_kinematics.h"
 #include "io/scenario/validation.h"
 #include "io/text/json.h"
+#include "io/text/number.h"
 
 namespace physim {
 namespace {
@@ -32,9 +32,8 @@ std::vector<double> numbers(std::string_view flag, const std::string& text, std:
     end = text.find(',', begin);
     std::string word = text.substr(begin, end - begin);
     word.erase(word.find_last_not_of(" ]") + 1).erase(0, word.find_first_not_of(" [+"));
-    double value = 0;
-    const auto [stop, failure] = std::from_chars(word.data(), word.data() + word.size(), value);
-    if (failure != std::errc{} || stop != word.data() + word.size() || !std::isfinite(value)) throw refusal();
+    const double value = number_from<double>(word).value_or(NAN);
+    if (!std::isfinite(value)) throw refusal();
     values.push_back(value);
   }
   if (2 * values.size() - 1 != form.size()) throw refusal();

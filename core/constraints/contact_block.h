@@ -69,9 +69,17 @@ struct ContactBlock {
     for (int i = 0; i < count; ++i) sum += points[i].impulse.x;
     return sum;
   }
+  template <class Act>
+  void for_impulses(const Act& act) {
+    for (int i = 0; i < count + (surface ? 1 : 0); ++i) {
+      Vec3& impulse = i < count ? points[i].impulse : surface->couple;
+      act(impulse.x);
+      act(impulse.y);
+      act(impulse.z);
+    }
+  }
   void scale_impulses(double factor) {
-    for (int i = 0; i < count; ++i) points[i].impulse *= factor;
-    if (surface) surface->couple *= factor;
+    for_impulses([factor](double& impulse) { impulse *= factor; });
   }
 
   PHYSIM_INLINE Vec3 to_world(const Vec3& v) const {

@@ -44,10 +44,13 @@ struct JointImpulses {
   DriveImpulses<double> drive;
   Vec3 ball_damper;  // on each speed of a tree's ball joint; no first guess, as it is never solved for
 
+  template <class Act>
+  void for_each(const Act& act) {
+    for (double& impulse : equality) act(impulse);
+    for (double* impulse : {&drive.limit, &drive.motor, &drive.spring, &drive.friction, &drive.coupling}) act(*impulse);
+  }
   void scale(double factor) {
-    for (double& impulse : equality) impulse *= factor;
-    for (double* impulse : {&drive.limit, &drive.motor, &drive.spring, &drive.friction, &drive.coupling})
-      *impulse *= factor;
+    for_each([factor](double& impulse) { impulse *= factor; });
   }
 };
 

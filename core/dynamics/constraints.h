@@ -89,6 +89,13 @@ class Constraints {
 
   void clear_joint_totals() const;
   void scale_warm_start(double factor) const;
+  // Calls act(impulse) on each of its numbers, in a fixed order.
+  template <class Act>
+  void for_warm_start(Act act) const {
+    for (const ContactLink& link : set.contacts) link.block->for_impulses(std::ref(act));
+    for (const JointLink& link : set.joints) link.block->impulses.for_each(std::ref(act));
+    for (const CouplingLink& link : set.couplings) act(link.block->impulse);
+  }
   // Sets `speed_scale` from the world's present loads and velocities.
   void find_speed_scale();
 

@@ -5,8 +5,8 @@
 #include "core/forces/atmosphere.h"
 #include "core/forces/attachment.h"
 #include "core/forces/checks.h"
+#include "core/forces/curve.h"
 #include "core/forces/force_element.h"
-#include "core/forces/lookup_table.h"
 #include "core/math/elementary.h"
 #include "core/math/errors.h"
 
@@ -17,10 +17,10 @@ constexpr double stall_width = 15 * pi / 180;  // rad, over which the flow separ
 constexpr double rounded_pi_excess = 1e-3;     // rad: leaves room for a table that ends at 3.142
 constexpr double plate_normal_force = 2;       // the coefficient of a long flat plate, square to the flow
 
-LookupTable angle_table(const TableRows& rows, const std::string& key) {
-  LookupTable table(rows, key);
+DataTable angle_table(const TableRows& rows, const std::string& key) {
+  DataTable table = curve_of(rows, key);
   if (rows.size() < 2) throw SceneError(key, fmt::format("the table '{}' needs two rows at least", key));
-  const double widest = std::max(-table.first_x(), table.last_x());
+  const double widest = std::max(-rows.front()[0], rows.back()[0]);
   if (widest > pi + rounded_pi_excess) {
     throw SceneError(
         key,
@@ -32,17 +32,18 @@ LookupTable angle_table(const TableRows& rows, const std::string& key) {
 }
 
 // How far the flow has separated at this angle: 0 within the table, and 1 well beyond it.
-double separation(const LookupTable& table, double angle) {
-  const bool above = angle > table.last_x();
-  if (!above && angle >= table.first_x()) return 0;
-  const double end = above ? table.last_x() : -table.first_x(), beyond = (above ? angle : -angle) - end;
+double separation(const DataTable& table, double angle) {
+  const double first = table.points().front()[0], last = table.points().back()[0];
+  const bool above = angle > last;
+  if (!above && angle >= first) return 0;
+  const double end = above ? last : -first, beyond = (above ? angle : -angle) - end;
   return std::min(beyond / std::min(stall_width, pi - end), 1.0);
 }
 
 // A coefficient over the angle of attack. Beyond its table it passes over to a flat plate's, whose force is normal to
 // it.
 struct WingCurve {
-  LookupTable table;
+  DataTable table;
   double (*share_of_normal)(double angle);
 
   double operator()(double angle) const {
@@ -67,7 +68,7 @@ class Wing final : public TraceableElement<Wing> {
         lift_{angle_table(spec.lift, "lift"), math::cos},
         drag_{angle_table(spec.drag, "drag"), math::sin},
         deflection_(spec.deflection) {
-    drag_.table.require_not_negative("drag", "a drag coefficient");
+    require_none_below_zero(spec.drag, "drag", "a drag coefficient");
   }
 
   template <class T>

@@ -66,32 +66,16 @@ TimeSpan Scheme::span_from_now(double length, bool is_cut_short) const {
   return span;
 }
 
-template <class Act>
-void Scheme::for_warm_start(Act act) {
-  for (const ContactLink& link : constraints_.set.contacts) {
-    for (BlockPoint& point : std::span(link.block->points, link.block->count)) {
-      for (int k = 0; k < 3; ++k) act(point.impulse[k]);
-    }
-    for (int k = 0; link.block->surface && k < 3; ++k) act(link.block->surface->couple[k]);
-  }
-  for (const JointLink& link : constraints_.set.joints) {
-    JointImpulses& impulses = link.block->impulses;
-    for (double& impulse : impulses.equality) act(impulse);
-    DriveImpulses<double>& drive = impulses.drive;
-    for (double* impulse : {&drive.limit, &drive.motor, &drive.spring, &drive.friction, &drive.coupling}) act(*impulse);
-  }
-  for (const CouplingLink& link : constraints_.set.couplings) act(link.block->impulse);
-}
-
 // A part of a split step renews only its own share of the warm start, since scaling its impulses up would magnify the
 // corrections in them. A body that falls asleep goes on pressing with that warm start.
 void Scheme::keep_warm_start() {
   kept_impulses_.clear();
-  for_warm_start([this](double impulse) { kept_impulses_.push_back(impulse); });
+  constraints_.for_warm_start([this](double impulse) { kept_impulses_.push_back(impulse); });
 }
 
 void Scheme::add_kept_warm_start(double share) {
-  for_warm_start([share, kept = kept_impulses_.begin()](double& impulse) mutable { impulse += share * *kept++; });
+  constraints_.for_warm_start(
+      [share, kept = kept_impulses_.begin()](double& impulse) mutable { impulse += share * *kept++; });
 }
 
 // A jointed body does not follow the applied forces freely, so its rebound is given no credit for them.

@@ -45,8 +45,6 @@ class Scheme {
 
  private:
   TimeSpan span_from_now(double length, bool is_cut_short) const;
-  template <class Act>
-  void for_warm_start(Act act);
   void keep_warm_start();
   void add_kept_warm_start(double share);
   void find_free_accelerations();

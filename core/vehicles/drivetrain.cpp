@@ -17,10 +17,10 @@ constexpr double clutch_reserve = 1.5;          // times the peak torque
 constexpr double default_rev_time = 0.3;        // s, in which the peak torque takes the free engine to its rev limit
 constexpr double default_engine_braking = 0.1;  // times the peak torque
 
-double peak_of(const LookupTable& torque) {
-  torque.require_not_negative("engine.torque", "an engine's torque");
+double peak_of(const TableRows& torque) {
+  require_none_below_zero(torque, "engine.torque", "an engine's torque");
   double peak = 0;
-  for (const auto& row : torque.rows()) peak = std::max(peak, row[1]);
+  for (const auto& row : torque) peak = std::max(peak, row[1]);
   if (peak == 0) throw SceneError("engine.torque", "the engine has no torque at any speed");
   return peak;
 }
@@ -35,8 +35,8 @@ double rev_limit_of(const EngineSpec& engine) {
 }  // namespace
 
 Drivetrain::Drivetrain(const VehicleSpec& vehicle)
-    : torque_(vehicle.engine->torque, "engine.torque"),
-      peak_torque_(peak_of(torque_)),
+    : torque_(curve_of(vehicle.engine->torque, "engine.torque")),
+      peak_torque_(peak_of(vehicle.engine->torque)),
       idle_(require_not_negative(vehicle.engine->idle, "engine.idle") * rpm),
       rev_limit_(rev_limit_of(*vehicle.engine) * rpm),
       inertia_(require_positive(vehicle.engine->inertia.value_or(default_rev_time * peak_torque_ / rev_limit_),

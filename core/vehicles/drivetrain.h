@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/forces/lookup_table.h"
+#include "core/forces/curve.h"
 #include "core/math/elementary.h"
 #include "core/vehicles/gearbox.h"
 
@@ -39,7 +39,7 @@ class Drivetrain {
   double engine_torque(double speed, double throttle) const;
   double clutch_capacity(double speed) const;
 
-  LookupTable torque_;
+  DataTable torque_;
   double peak_torque_, idle_, rev_limit_, inertia_, braking_;
   Gearbox gearbox_;
 };

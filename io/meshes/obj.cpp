@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "io/meshes/polygons.h"
 #include "io/meshes/words.h"
+#include "io/text/number.h"
 
 namespace physim {
 namespace {
@@ -15,10 +15,8 @@ void read_obj_face(MeshWords& words, Polygons& polygons) {
   std::uint32_t size = 0;
   for (std::string_view word = words.next_on_line(); !word.empty(); word = words.next_on_line(), ++size) {
     word = word.substr(0, word.find('/'));
-    if (word.starts_with('+')) word.remove_prefix(1);
-    std::int64_t index = 0;
-    if (std::from_chars(word.begin(), word.end(), index).ptr != word.end() || index == 0)
-      words.fail("an index is 0 or no number; OBJ counts vertices from 1");
+    const std::int64_t index = number_from<std::int64_t>(word).value_or(0);
+    if (index == 0) words.fail("an index is 0 or no number; OBJ counts vertices from 1");
     if (index < -so_far) words.fail(fmt::format("the index {} is out of range: there are {} vertices", index, so_far));
     polygons.corners.push_back(index < 0 ? so_far + index : index - 1);
   }

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <bit>
-#include <charconv>
 #include <optional>
 #include <utility>
 
 #include "io/meshes/polygons.h"
 #include "io/meshes/words.h"
+#include "io/text/number.h"
 
 namespace physim {
 namespace {
@@ -79,9 +79,9 @@ class PlyReader {
 
   void declare_element() {
     PlyElement& element = elements_.emplace_back(PlyElement{words_.next_on_line()});
-    const std::string_view count = words_.next_on_line();
-    const auto [end, error] = std::from_chars(count.begin(), count.end(), element.count);
-    if (error != std::errc() || end != count.end()) words_.fail("its header is damaged");
+    const auto count = number_from<decltype(element.count)>(words_.next_on_line());
+    if (!count) words_.fail("its header is damaged");
+    element.count = *count;
   }
 
   void declare_property(PlyElement& element) {

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "io/meshes/mesh_file.h"
+#include "io/text/number.h"
 
 namespace physim {
 namespace {
@@ -31,10 +31,7 @@ void MeshWords::skip_line() { rest_ = {std::find_if(rest_.begin(), rest_.end(), 
 
 double MeshWords::number(std::string_view word, std::string_view need) const {
   if (word.empty()) fail(fmt::format("{}; the file may be truncated", need));
-  if (word.starts_with('+')) word.remove_prefix(1);
-  double value = 0;
-  const auto [end, error] = std::from_chars(word.begin(), word.end(), value);
-  if (error == std::errc() && end == word.end()) return value;
+  if (const std::optional<double> value = number_from<double>(word)) return *value;
   if (word.find(',') != std::string_view::npos)
     fail("decimals take a point, not a comma, and spaces stand between numbers");
   fail(rest_.empty() ? fmt::format("{}; the file may be truncated", need) : need);

@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
 #include "io/scenario/input_error.h"
 #include "io/scenario/yaml/parse.h"
 #include "io/text/encoding.h"
+#include "io/text/number.h"
 
 namespace physim::models {
 namespace {
@@ -99,10 +99,8 @@ std::vector<double> XmlElement::any_numbers(const char* attribute, std::size_t l
   for (std::size_t start = whole.find_first_not_of(spaces); start != std::string::npos;) {
     const std::size_t end = whole.find_first_of(spaces, start);
     std::string_view word = std::string_view(whole).substr(start, end - start);
-    if (word.starts_with('+')) word.remove_prefix(1);
     if (word.ends_with(',')) word.remove_suffix(1);
-    const auto [stop, error] = std::from_chars(word.begin(), word.end(), values.emplace_back());
-    if (error != std::errc() || stop != word.end() || std::isnan(values.back())) {
+    if (std::isnan(values.emplace_back(number_from<double>(word).value_or(NAN)))) {
       fail(fmt::format("in '{}', '{:.60}' is not a number{}", attribute, word,
                        word.find(',') == std::string_view::npos
                            ? ""

@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <charconv>
 #include <cmath>
 #include <iomanip>
 #include <sstream>
+#include "io/text/number.h"
 
 namespace physim {
 namespace {
@@ -25,10 +25,8 @@ std::string in_quotes(std::string_view text) {
 }  // namespace
 
 bool is_number(std::string_view text) {
-  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
-  double value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  return error == std::errc{} && end == text.data() + text.size() && std::isfinite(value);
+  const std::optional<double> value = number_from<double>(text);
+  return value && std::isfinite(*value);
 }
 
 CsvRow& CsvRow::text(std::string_view text) {

@@ -4,11 +4,11 @@
 #include <strings.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "io/scenario/input_error.h"
 #include "io/tables/csv_row.h"
 #include "io/tables/headed_table.h"
+#include "io/text/number.h"
 
 namespace physim {
 namespace {
@@ -31,10 +31,8 @@ bool begins_as_number(const CsvRecord& row, std::size_t column) {
 class DataColumn {
  public:
   DataColumn(std::string wanted, std::size_t usual) : heading_(std::move(wanted)) {
-    std::size_t number = 0;
-    const char* const end = heading_.data() + heading_.size();
     if (heading_.empty()) number_ = usual;
-    if (std::from_chars(heading_.data(), end, number).ptr == end && number > 0) number_ = number - 1;
+    if (const std::size_t number = number_from<std::size_t>(heading_).value_or(0); number > 0) number_ = number - 1;
   }
 
   bool is_numbered() const { return number_.has_value(); }
@@ -93,9 +91,7 @@ double read_number(const HeadedTable& table, const CsvRecord& row, std::size_t c
     table.fail(row, column, "a value is missing (start a note with '# ' to have it skipped)");
   const std::string plain = table.plain(row, column);
   if (!is_number(plain)) table.fail(row, column, fmt::format("'{:.60}' is not a number", plain));
-  double number = 0;
-  std::from_chars(plain.data() + (plain.starts_with('+') ? 1 : 0), plain.data() + plain.size(), number);
-  return number;
+  return number_from<double>(plain).value();
 }
 
 std::shared_ptr<const DataTable> read_data_table(const TableFileRequest& request) {

@@ -260,9 +260,12 @@ class Comparer {
                       .unit = unit,
                       .monitor = spec_.monitor,
                       .work =
-                          [&](std::size_t i, const Monitor& monitor, Packet& reply) {
-                            work(i, monitor, reply);
-                            return true;
+                          [&](const TaskQueue& queue) {
+                            queue.answer_each([&](std::size_t i) {
+                              Packet reply;
+                              work(i, queue.monitor, reply);
+                              return reply;
+                            });
                           },
                       .collect = collect,
                       .collect_failure = [&](std::size_t /*i*/, const std::string& cause) { failure = cause; },

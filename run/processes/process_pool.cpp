@@ -58,18 +58,6 @@ void send(int pipe, const Envelope& envelope, const std::string& reply) {
   }
 }
 
-void work_one_by_one(const PoolTasks& tasks, const TaskQueue& queue) {
-  while (const std::optional<std::size_t> task = queue.take()) {
-    try {
-      Packet reply;
-      const bool goes_on = tasks.work(*task, queue.monitor, reply);
-      queue.answer(*task, reply, goes_on);
-    } catch (const std::exception& error) {
-      queue.fail(*task, error);
-    }
-  }
-}
-
 [[noreturn]] void serve(const PoolTasks& tasks, Board& board, int pipe) noexcept {
   TaskQueue queue{{.is_interrupted = [&] { return board.interrupted || tasks.monitor.interrupted(); }}};
   queue.take = [&, own = getpid()]() -> std::optional<std::size_t> {
@@ -87,7 +75,7 @@ void work_one_by_one(const PoolTasks& tasks, const TaskQueue& queue) {
     const std::string cause = dynamic_cast<const std::bad_alloc*>(&error) != nullptr ? "out of memory" : error.what();
     send(pipe, {task, cause.size(), 1}, cause);
   };
-  tasks.work_on_queue ? tasks.work_on_queue(queue) : work_one_by_one(tasks, queue);
+  tasks.work(queue);
   _exit(0);  // the parent's buffers and destructors are not this process's to run
 }
 
@@ -206,6 +194,16 @@ class Pool {
 };
 
 }  // namespace
+
+void TaskQueue::start_each(const std::function<void(std::size_t)>& start) const {
+  while (const std::optional<std::size_t> task = take()) {
+    try {
+      start(*task);
+    } catch (const std::exception& error) {
+      fail(*task, error);
+    }
+  }
+}
 
 void run_in_processes(const PoolTasks& tasks) { Pool(tasks).run(); }
 

@@ -17,6 +17,13 @@ struct TaskQueue {
   // Unless `goes_on`, no more tasks are started.
   std::function<void(std::size_t task, const Packet& reply, bool goes_on)> answer;
   std::function<void(std::size_t task, const std::exception& error)> fail;
+
+  // Takes tasks until none is left. `start` answers each, now or later, unless it throws, which fails the task.
+  void start_each(const std::function<void(std::size_t task)>& start) const;
+  // The same for tasks that are done one by one.
+  void answer_each(const std::function<Packet(std::size_t task)>& reply_to) const {
+    start_each([&](std::size_t task) { answer(task, reply_to(task), true); });
+  }
 };
 
 // Numbered tasks for worker processes. Threads would not do, since HDF5 serves only one of them at a time.
@@ -26,15 +33,12 @@ struct PoolTasks {
   std::string unit;  // what the reports of progress count: "cases"
   Monitor monitor;
 
-  // Runs in a worker, which is a copy of this process. If it returns false, no more tasks are started. The monitor
-  // that it is given passes on an interrupt, and reports no progress.
-  std::function<bool(std::size_t task, const Monitor& monitor, Packet& reply)> work;
+  // Runs in a worker, which is a copy of this process. It returns when it has answered its last task.
+  std::function<void(const TaskQueue& queue)> work;
   // One of these two is called in this process as each task ends: the second if its work threw, or its worker died.
   std::function<void(std::size_t task, Packet& reply)> collect;
   std::function<void(std::size_t task, const std::string& cause)> collect_failure;
   bool stop_at_failure = false;
-  // In place of `work`, for a worker that has several tasks under way. It returns when it has answered the last.
-  std::function<void(const TaskQueue& queue)> work_on_queue;
 };
 
 // Starts the tasks in order, and returns when none is running. After an interrupt, those that have started are

@@ -213,12 +213,14 @@ std::vector<TestCase> test_scenarios(const std::vector<std::string>& files, cons
   const auto show_ready = [&] {
     while (shown < tests.size() && tests[shown].verdict != Verdict::skipped) show(tests[shown++]);
   };
-  const auto work = [&](std::size_t i, const Monitor& monitor, Packet& reply) {
-    const auto start = std::chrono::steady_clock::now();
-    const TestCase test = ScenarioTest(files[i], options, monitor, scratch.path() / fmt::format("{}.h5", i)).run();
-    reply.put(test.verdict, test.notes,
-              std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
-    return true;
+  const auto work = [&](const TaskQueue& queue) {
+    queue.answer_each([&](std::size_t i) {
+      const auto start = std::chrono::steady_clock::now();
+      const TestCase test =
+          ScenarioTest(files[i], options, queue.monitor, scratch.path() / fmt::format("{}.h5", i)).run();
+      return Packet().put(test.verdict, test.notes,
+                          std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+    });
   };
   const auto collect = [&](std::size_t i, Packet& reply) {
     reply.take(tests[i].verdict, tests[i].notes, tests[i].seconds);

@@ -5,13 +5,13 @@
 #include <algorithm>
 #include <array>
 #include <boost/random/sobol.hpp>
-#include <charconv>
 
 #include "core/expressions/functions.h"
 #include "core/math/elementary.h"
 #include "core/math/random_bits.h"
 #include "io/scenario/fingerprint.h"
 #include "io/scenario/input_error.h"
+#include "io/text/number.h"
 
 namespace physim {
 namespace {
@@ -20,12 +20,6 @@ constexpr std::array<std::string_view, 3> design_names{"sobol", "lhs", "random"}
 constexpr int share_bits = 32;
 
 using Shares = std::vector<double>;  // of one path's distribution, for each case: strictly between 0 and 1
-
-template <class Number>
-bool read_whole_number(std::string_view text, Number& number) {
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  return error == std::errc{} && end == text.data() + text.size();
-}
 
 double share_of(std::uint32_t bits) { return (bits + 0.5) * 0x1p-32; }
 
@@ -79,14 +73,16 @@ SampleDesign SampleDesign::parse(const std::string& text, const std::string& see
   const std::vector<std::string> parts = split_outside_brackets(text, ':');
   const auto* name = std::ranges::find(design_names, parts[0]);
   SampleDesign design{.kind = static_cast<Kind>(name - design_names.begin())};
-  if (name == design_names.end() || parts.size() != 2 || !read_whole_number(parts[1], design.count) ||
-      design.count == 0) {
+  design.count = parts.size() == 2 ? number_from<decltype(count)>(parts[1]).value_or(0) : 0;
+  if (name == design_names.end() || design.count == 0) {
     throw InputError(fmt::format("--sample {}: expected sobol:N, lhs:N or random:N, with N cases from 1", text));
   }
   if (design.count > max_sweep_cases) {
     throw InputError(fmt::format("--sample {}: a sweep may have at most {} cases", text, max_sweep_cases));
   }
-  if (!read_whole_number(seed, design.seed)) throw InputError("--seed " + seed + ": expected a whole number from 0");
+  const auto number = number_from<decltype(design.seed)>(seed);
+  if (!number) throw InputError("--seed " + seed + ": expected a whole number from 0");
+  design.seed = *number;
   return design;
 }
 

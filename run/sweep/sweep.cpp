@@ -56,11 +56,11 @@ class Sweep {
          .jobs = options_.jobs,
          .unit = "cases",
          .monitor = options_.monitor,
+         .work = [&](const TaskQueue& queue) { work(queue); },
          .collect = [&](std::size_t /*task*/, Packet& reply) { collect(reply); },
          .collect_failure = [&](std::size_t task,
                                 const std::string& cause) { note(outcome(index_of(task), 0, nullptr, cause)); },
-         .stop_at_failure = options_.fail_fast,
-         .work_on_queue = [&](const TaskQueue& queue) { work(queue); }});
+         .stop_at_failure = options_.fail_fast});
     report_.tables = folder_.finish(shard);
     report_.wall_seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     return report_;
@@ -114,13 +114,7 @@ class Sweep {
   void work(const TaskQueue& queue) const {
     const std::size_t jobs = std::max(options_.jobs, 1);
     LaneRuns runs((report_.cases + jobs - 1) / jobs);
-    while (const std::optional<std::size_t> task = queue.take()) {
-      try {
-        start_case(*task, queue, runs);
-      } catch (const std::exception& error) {
-        queue.fail(*task, error);
-      }
-    }
+    queue.start_each([&](std::size_t task) { start_case(task, queue, runs); });
     runs.finish();
   }
 
@@ -176,7 +170,7 @@ class Sweep {
   void note(const CaseOutcome& done) {
     folder_.record(done.record);
     report_.step_seconds += done.step_seconds;
-    report_.in_lanes += done.is_in_lane ? 1 : 0;
+    report_.in_lanes += done.is_in_lane && done.record.status != RunStatus::interrupted ? 1 : 0;
     if (report_.why_no_lanes.empty()) report_.why_no_lanes = done.why_no_lane;
     report_.kept += done.kept ? 1 : 0;
     if (done.record.succeeded()) {

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <chrono>
 #include <fstream>
 
@@ -11,6 +10,7 @@
 #include "io/results/file_error.h"
 #include "io/tables/summary_columns.h"
 #include "io/text/json.h"
+#include "io/text/number.h"
 #include "run/sweep/sweep_statistics.h"
 
 namespace physim {
@@ -77,15 +77,10 @@ std::string drawn_cells(const SweepCases& cases, const CaseRecord& record) {
 }  // namespace
 
 Shard Shard::parse(const std::string& text) {
-  const auto whole_number = [](std::string_view digits, std::size_t& number) {
-    const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), number);
-    return error == std::errc{} && end == digits.data() + digits.size();
-  };
   const std::size_t slash = text.find('/');
-  Shard shard;
-  if (slash == std::string::npos || !whole_number(text.substr(0, slash), shard.index) ||
-      !whole_number(text.substr(slash + 1), shard.count) || shard.index >= shard.count ||
-      shard.count > max_sweep_cases) {
+  const Shard shard{number_from<std::size_t>(text.substr(0, slash)).value_or(max_sweep_cases),
+                    number_from<std::size_t>(text.substr(slash + 1)).value_or(0)};
+  if (slash == std::string::npos || shard.index >= shard.count || shard.count > max_sweep_cases) {
     throw InputError("--shard " + text + ": expected I/N with I from 0 to N - 1, such as 0/4");
   }
   return shard;

@@ -5,9 +5,9 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 
 #include "io/scenario/language/value.h"
+#include "io/text/number.h"
 
 namespace physim::language {
 namespace {
@@ -60,9 +60,7 @@ bool begins_in_other_case(std::string_view path, std::string_view name) {
 
 std::optional<std::size_t> index_in(std::string_view step, const Type& list) {
   if (list.least == 3 && list.most == 3 && step.size() == 1 && step[0] >= 'x' && step[0] <= 'z') return step[0] - 'x';
-  std::size_t index = 0;
-  const auto [end, error] = std::from_chars(step.data(), step.data() + step.size(), index);
-  return error == std::errc() && end == step.data() + step.size() ? std::optional(index) : std::nullopt;
+  return number_from<std::size_t>(step);
 }
 
 }  // namespace

@@ -1,9 +1,9 @@
 #include "io/scenario/language/formula.h"
 
-#include <charconv>
 #include <cmath>
 #include <functional>
 #include <unordered_map>
+#include "io/text/number.h"
 
 namespace physim::language {
 namespace {
@@ -36,9 +36,7 @@ SharedFormula compile_formula(std::string_view text, std::span<const std::string
 std::optional<double> plain_number(std::string_view text) {
   const std::size_t first = text.starts_with('-') ? 1 : 0;
   if (first == text.size() || (text[first] != '.' && (text[first] < '0' || text[first] > '9'))) return std::nullopt;
-  double number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  return error == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
+  return number_from<double>(text);
 }
 
 std::string literal_name(std::string_view name) {

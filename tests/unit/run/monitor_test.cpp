@@ -30,9 +30,11 @@ TEST_CASE("an interrupt that only the parent knows of ends the workers' runs, an
   const auto earlier_handler = std::signal(SIGTERM, SIG_DFL);
   // A worker is a copy made before the first task has ended, so its own answer is always no.
   std::vector<RunStatus> statuses;
-  const auto work = [&](std::size_t task, const Monitor& monitor, Packet& reply) {
-    reply.put(task == 1 ? RunStatus::completed : run_scenario(scenario, {.monitor = monitor}).summary.status);
-    return true;
+  const auto work = [&](const TaskQueue& queue) {
+    queue.answer_each([&](std::size_t task) {
+      return Packet().put(task == 1 ? RunStatus::completed
+                                    : run_scenario(scenario, {.monitor = queue.monitor}).summary.status);
+    });
   };
   run_in_processes({.count = 100,
                     .jobs = 2,
