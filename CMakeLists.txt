@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(physim VERSION 1.0.0 DESCRIPTION "Headless batch simulator of rigid bodies" LANGUAGES C CXX)
+project(physim VERSION 1.1.0 DESCRIPTION "Headless batch simulator of rigid bodies" LANGUAGES C CXX)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)

@@ -101,7 +101,7 @@ void set_curves(Json& json, const ShownRun& run, const PlotRequest& request, con
   CurveTable usual(run), typed(run);
   std::size_t joints = 0;
   for (const JointSpec& joint : run.scenario.scene.joints) {
-    if (has_coordinate(joint) && ++joints <= most_joint_curves)
+    if ((joint.type == JointType::hinge || joint.type == JointType::slider) && ++joints <= most_joint_curves)
       usual.add_named("joints", joint.name, joint.name + ".position");
   }
   for (const std::string& signal : recorded_signals(run.result)) usual.add_named("signals", signal, signal);

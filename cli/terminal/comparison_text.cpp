@@ -115,6 +115,7 @@ void warn_about(const Comparison& comparison) {
     }
   }
   const ReferenceReport& reference = comparison.reference;
+  if (!reference.doubt.empty()) print_warning(reference.doubt);
   if (reference.converged) return;
   print_warning(reference.error && std::isfinite(*reference.error)
                     ? fmt::format("the reference has not converged: it moves by {} m if its dt is doubled, as happens "

@@ -82,7 +82,7 @@ void print_sweep_report(const SweepReport& report, const SweepOptions& options, 
   const auto [rows, sound_cases] = *report.tables;
   fmt::print("Wrote {}, with {}\n", *summary, counted(rows, "row"));
   fmt::print("Wrote {}, over {}{}\n", statistics, counted(sound_cases, "case"),
-             if_any(rows - sound_cases, "left out for a failure or a concern"));
+             if_any(rows - sound_cases, "left out as unfinished or for a concern"));
 }
 
 void print_submission(const Submission& submission, std::size_t cases, const std::string& folder, bool json) {

@@ -60,9 +60,9 @@ void Forces::start(const Instant& at, std::span<double> variables) const {
   });
 }
 
-void Forces::finish_step(const Instant& at, std::span<double> variables, Work& work) const {
+void Forces::finish_step(const Instant& at, std::span<double> variables) const {
   change_variables(at, variables, [&](const ForceElement& element, const ForceInput& input, std::span<double> own) {
-    element.finish_step(input, own, work);
+    element.finish_step(input, own);
   });
 }
 
@@ -74,8 +74,8 @@ std::optional<GroundHit> Forces::cast(std::span<const Kinematics> bodies, int ca
   for (const Collider& other : colliders.all) {
     const Kinematics& at = bodies[other.body];
     const double reach = other.reach + max_distance;
-    if (other.body == caster || other.ghost || length_squared(at.center - origin) > reach * reach ||
-        !colliders.may_collide(own, other))
+    if (model_.assembly_of[other.body] == model_.assembly_of[caster] || other.ghost ||
+        length_squared(at.center - origin) > reach * reach || !colliders.may_collide(own, other))
       continue;
     const Transform X_WS = other.pose(at);
     const std::optional<RayHit> hit =

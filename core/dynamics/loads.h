@@ -37,7 +37,7 @@ class Forces final : private RayCaster {
   // At t = 0, once the signals have their first values.
   void start(const Instant& at, std::span<double> variables) const;
   // The sudden changes between two steps, such as a gear shift.
-  void finish_step(const Instant& at, std::span<double> variables, Work& work) const;
+  void finish_step(const Instant& at, std::span<double> variables) const;
 
   template <class T>
   Vector3<T> acceleration(std::span<const WrenchOf<T>> wrenches, int index) const {

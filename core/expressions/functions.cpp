@@ -30,7 +30,7 @@ double nth_draw(const double* x) {
       mixed(mixed(0, std::bit_cast<std::uint64_t>(x[0] + 0.0)), std::bit_cast<std::uint64_t>(x[1] + 0.0)));
 }
 
-double standard_density(double x) { return math::exp(-x * x / 2) / std::sqrt(2 * pi); }
+double normal_density(double x) { return math::exp(-x * x / 2) / std::sqrt(2 * pi); }
 
 Gradient root_gradient(const double* /*x*/, double f) { return {0.5 / f}; }
 Gradient log_gradient(const double* x, double /*f*/) { return {1 / x[0]}; }
@@ -66,7 +66,7 @@ double standard_quantile(double p) {
   const double t = std::sqrt(-2 * math::log(p));
   double x = (2.515517 + t * (0.802853 + t * 0.010328)) / (1 + t * (1.432788 + t * (0.189269 + t * 0.001308))) - t;
   for (int step = 0; step < 2; ++step) {
-    const double excess = (math::erfc(-x / std::numbers::sqrt2) / 2 - p) / standard_density(x);
+    const double excess = (math::erfc(-x / std::numbers::sqrt2) / 2 - p) / normal_density(x);
     x -= excess / (1 + x * excess / 2);
   }
   return x;
@@ -74,7 +74,7 @@ double standard_quantile(double p) {
 
 Gradient normal_quantile_gradient(const double* x, double /*f*/) {
   const double z = standard_quantile(x[2]);
-  return {1, z, x[1] / standard_density(z)};
+  return {1, z, x[1] / normal_density(z)};
 }
 
 // Which argument `min`, `max` and `clamp` return. A NaN wins in the first two, so that it cannot hide.

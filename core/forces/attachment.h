@@ -13,14 +13,15 @@ struct MovingPointOf {
   Vector3<T> position, velocity;
 };
 
-using MovingPoint = MovingPointOf<double>;
-
 // A point fixed in a body or in the world, on which a force acts.
 struct Attachment {
   int body = 0;
   Vec3 arm_B;  // from the centre of mass, in the body's axes
   bool kinematic = false;
 
+  Vec3 position(std::span<const Kinematics> bodies) const {
+    return bodies[body].center + bodies[body].rotation * arm_B;
+  }
   template <class T>
   MovingPointOf<T> locate(const ForceInputOf<T>& input) const {
     const KinematicsOf<T>& at = input.bodies[body];
@@ -44,7 +45,7 @@ struct Attachment {
 
 // By default the centre of mass.
 Attachment attach_in_body(const ForceSetup& setup, int body, const std::optional<Vec3>& point_B);
-// A point in world coordinates at t = 0; by default the body's origin.
+// A point in world coordinates, in the drawn pose; by default the body's origin.
 Attachment attach_in_world(const ForceSetup& setup, int body, const std::optional<Vec3>& point_W);
 
 }  // namespace physim

@@ -31,7 +31,7 @@ class Bushing final : public TraceableElement<Bushing> {
  public:
   Bushing(const BushingSpec& spec, const ForceSetup& setup)
       : b_(attach_in_world(setup, spec.b, spec.anchor)),
-        a_(attach_in_world(setup, spec.a, spec.anchor.value_or(place_of(b_, setup.bodies)))),
+        a_(attach_in_world(setup, spec.a, spec.anchor.value_or(b_.position(setup.bodies)))),
         R_AF_(transposed_times(setup.bodies[a_.body].rotation, to_matrix(spec.orientation))),
         R_BG_(transposed_times(setup.bodies[b_.body].rotation, to_matrix(spec.orientation))),
         stiffness_(require_none_negative(spec.stiffness, "stiffness")),
@@ -70,7 +70,7 @@ class Bushing final : public TraceableElement<Bushing> {
 
   std::vector<SpringAxis> spring_axes(std::span<const Kinematics> bodies) const override {
     const Mat3 R_WF = bodies[a_.body].rotation * R_AF_;
-    const Vec3 Q = place_of(b_, bodies), arm_a = Q - bodies[a_.body].center, arm_b = Q - bodies[b_.body].center;
+    const Vec3 Q = b_.position(bodies), arm_a = Q - bodies[a_.body].center, arm_b = Q - bodies[b_.body].center;
     std::vector<SpringAxis> axes;
     for (int i = 0; i < 3; ++i) {
       const Vec3& u = R_WF[i];
@@ -81,10 +81,6 @@ class Bushing final : public TraceableElement<Bushing> {
   }
 
  private:
-  static Vec3 place_of(const Attachment& end, std::span<const Kinematics> bodies) {
-    return bodies[end.body].center + bodies[end.body].rotation * end.arm_B;
-  }
-
   Attachment b_, a_;  // b's comes first, as its origin is the default anchor
   Mat3 R_AF_, R_BG_;
   Vec3 stiffness_, damping_, angular_stiffness_, angular_damping_;
@@ -95,9 +91,7 @@ class Bushing final : public TraceableElement<Bushing> {
 std::unique_ptr<ForceElement> BushingSpec::make(const ForceSetup& setup) const {
   require_two_ends(setup, a, b, "a bushing");
   if (anchor && !is_finite(*anchor)) throw SceneError("anchor", "'anchor' must be finite");
-  if (!std::isnormal(dot(orientation, orientation))) {
-    throw SceneError("orientation", "'orientation' must be finite and not zero");
-  }
+  require_orientation(orientation);
   return std::make_unique<Bushing>(*this, setup);
 }
 

@@ -33,6 +33,11 @@ double require_within(double value, double low, double high, const std::string& 
   return value;
 }
 
+void require_orientation(const Quat& orientation) {
+  if (!std::isnormal(dot(orientation, orientation)))
+    throw SceneError("orientation", "'orientation' must be finite and not zero");
+}
+
 Heading require_heading(const Vec3& forward, const Vec3& up) {
   const Vec3 ahead = require_direction(forward, "forward"), raised = require_direction(up, "up");
   const Vec3 square = raised - dot(raised, ahead) * ahead;

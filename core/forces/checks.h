@@ -12,6 +12,7 @@ namespace physim {
 double require_positive(double value, const std::string& key);
 double require_not_negative(double value, const std::string& key);
 double require_within(double value, double low, double high, const std::string& key);
+void require_orientation(const Quat& orientation);  // the key is that word
 
 // The axes of something that travels. `up` is made square to `forward`; neither may be zero, nor may they be parallel.
 struct Heading {

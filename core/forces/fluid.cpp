@@ -140,8 +140,7 @@ std::unique_ptr<ForceElement> FluidSpec::make(const ForceSetup& setup) const {
   for (int axis = 0; axis < 3; ++axis) require_positive(size[axis], "size");
   require_not_negative(density, "density");
   require_not_negative(viscosity, "viscosity");
-  if (!std::isnormal(dot(orientation, orientation)))
-    throw SceneError("orientation", "'orientation' must be finite and not zero");
+  require_orientation(orientation);
   if (is_ellipsoid) return std::make_unique<Fluid<EllipsoidInFluid>>(*this, setup);
   return std::make_unique<Fluid<BoxInFluid>>(*this, setup);
 }

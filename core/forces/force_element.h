@@ -41,7 +41,7 @@ struct GroundHit {
 class RayCaster {
  public:
   virtual ~RayCaster() = default;
-  // The nearest solid body that may collide with `caster`, at the poses in `bodies`.
+  // The nearest solid body that may collide with `caster` and is not fixed to it, at the poses in `bodies`.
   virtual std::optional<GroundHit> cast(std::span<const Kinematics> bodies, int caster, const Vec3& origin,
                                         const Vec3& direction, double max_distance) const = 0;
 };
@@ -59,7 +59,7 @@ struct ForceInputOf {
   std::span<const T> signals;   // by slot, for a function that depends on the state
 
   T value_of(const TimeFunction& function) const {
-    return function.slot() >= 0     ? signals[function.slot()]
+    return function.slot() >= 0     ? kept_if_not_finite(signals[function.slot()])
            : function.is_constant() ? T(function(0))
                                     : call_own(function, time);
   }
@@ -105,10 +105,10 @@ class ForceElement {
   virtual void trace(const ForceInputOf<Traced>& /*input*/, ForceOutputOf<Traced>& /*output*/) const {}
 
   virtual std::vector<double> initial_variables() const { return {}; }
-  // Finds them again at t = 0, for an element whose controls depend on the state.
+  // Finds them again at t = 0, when the signals have their values and rays can be cast.
   virtual void start(const ForceInput& /*input*/, std::span<double> /*variables*/) const {}
-  // Sudden changes between steps, such as a gear shift. Any change in stored energy must be added to `work`.
-  virtual void finish_step(const ForceInput& /*input*/, std::span<double> /*variables*/, Work& /*work*/) const {}
+  // Sudden changes between steps, such as a gear shift. They must leave its energy as it is.
+  virtual void finish_step(const ForceInput& /*input*/, std::span<double> /*variables*/) const {}
   // Bodies that must not sleep, because the element's own variables move them.
   virtual std::vector<int> restless_bodies() const { return {}; }
   // What limits an explicit integrator's step, at these poses.

@@ -28,7 +28,7 @@ using BodyList = std::optional<std::vector<int>>;
 
 struct SpringSpec {
   int a = 0, b = 0;
-  std::optional<Vec3> anchor_a, anchor_b;  // in world coordinates at t = 0; by default the bodies' origins
+  std::optional<Vec3> anchor_a, anchor_b;  // in world coordinates as drawn; by default the bodies' origins
   double stiffness = 0, damping = 0;
   std::optional<double> length;
   double slack = 0;  // m: it may be this much shorter than `length` before it pushes
@@ -39,8 +39,8 @@ struct SpringSpec {
 // The four coefficients are along, or about, the bushing's own axes, which turn with a.
 struct BushingSpec {
   int a = 0, b = 0;
-  std::optional<Vec3> anchor;               // in world coordinates at t = 0; by default b's origin
-  Quat orientation;                         // of its axes in the world at t = 0
+  std::optional<Vec3> anchor;               // in world coordinates as drawn; by default b's origin
+  Quat orientation;                         // of its axes in the world as drawn
   Vec3 stiffness, damping;                  // N/m and N s/m
   Vec3 angular_stiffness, angular_damping;  // N m/rad and N m s/rad
 

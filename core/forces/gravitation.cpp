@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include "core/forces/attachment.h"
 #include "core/forces/checks.h"
 #include "core/forces/force_element.h"
 #include "core/forces/gravitation_kernel.h"
+#include "core/geometry/shape.h"
 #include "core/math/errors.h"
 
 namespace physim {
@@ -18,9 +20,9 @@ constexpr std::size_t rows_per_share = 64, most_shares = 16;
 constexpr double head_on = 1e-9;
 
 struct Member {
-  int body = 0;
+  Attachment center;
   std::string name;
-  bool kinematic = false, solid = false;
+  bool solid = false;
 };
 
 // Newton's attraction between every two centres of mass.
@@ -33,11 +35,12 @@ class Gravitation final : public TraceableElement<Gravitation> {
     // Only dynamic bodies have rows, and come first, so two that cannot move do not act on one another.
     const std::vector<int> bodies = distinct_bodies(setup, spec.bodies);
     for (const int body : bodies) {
-      if (is_dynamic(setup, body)) add_member(setup.specs[body], body, setup.mass[body]);
+      if (setup.mass[body] > 0) add_member(setup, body, setup.mass[body], std::nullopt);
     }
     rows_ = members_.size();
     for (const int body : bodies) {
-      if (!is_dynamic(setup, body)) add_member(setup.specs[body], body, anchored_mass(setup.specs[body]));
+      const BodySpec& own = setup.specs[body];
+      if (!is_dynamic(setup, body)) add_member(setup, body, anchored_mass(own), anchored_center(own));
     }
     shares_ = std::clamp<std::size_t>(rows_ / rows_per_share, 1, most_shares);
     scratch_ = new_scratch<double>();
@@ -70,9 +73,9 @@ class Gravitation final : public TraceableElement<Gravitation> {
     const std::size_t count = members_.size();
     T fastest_squared{};
     for (std::size_t i = 0; i < count; ++i) {
-      const KinematicsOf<T>& body = input.bodies[members_[i].body];
-      for (int axis = 0; axis < 3; ++axis) scratch.positions[axis * count + i] = body.center[axis];
-      fastest_squared = gravitation::greater(length_squared(body.velocity), fastest_squared);
+      const MovingPointOf<T> point = center_of(input, i);
+      for (int axis = 0; axis < 3; ++axis) scratch.positions[axis * count + i] = point.position[axis];
+      fastest_squared = gravitation::greater(length_squared(point.velocity), fastest_squared);
     }
     input.pool.for_each(shares_, 1, [&](std::size_t share) { attract_share(share, input.lanes, scratch); });
 
@@ -94,8 +97,24 @@ class Gravitation final : public TraceableElement<Gravitation> {
     throw SceneError("bodies", fmt::format("'{}' is not dynamic, and so needs a 'mass' to attract others", body.name));
   }
 
-  void add_member(const BodySpec& spec, int body, double mass) {
-    members_.push_back({body, spec.name, spec.type == BodyType::kinematic, spec.shape && spec.collide && !spec.ghost});
+  // The engine follows such a body by its origin, which must also serve for a shape that encloses no volume.
+  static Vec3 anchored_center(const BodySpec& body) try {
+    if (body.center_of_mass || !body.shape) return body.center_of_mass.value_or(Vec3{});
+    return mass_properties(*body.shape, body.density).center_of_mass;
+  } catch (const SceneError&) {
+    return {};
+  }
+
+  template <class T>
+  MovingPointOf<T> center_of(const ForceInputOf<T>& input, std::size_t member) const {
+    const Attachment& center = members_[member].center;
+    if (member >= rows_) return center.locate(input);
+    return {{}, input.bodies[center.body].center, input.bodies[center.body].velocity};
+  }
+
+  void add_member(const ForceSetup& setup, int body, double mass, const std::optional<Vec3>& center_B) {
+    const BodySpec& spec = setup.specs[body];
+    members_.push_back({attach_in_body(setup, body, center_B), spec.name, spec.shape && spec.collide && !spec.ghost});
     masses_.push_back(mass);
     heaviest_ = std::max(heaviest_, mass);
   }
@@ -129,10 +148,13 @@ class Gravitation final : public TraceableElement<Gravitation> {
       for (std::size_t i = 0; i < 3 * count; ++i) forces[i] += own[i];
     }
     for (std::size_t i = 0; i < count; ++i) {
-      const Member& member = members_[i];
+      const Attachment& center = members_[i].center;
       const Vector3<T> force{forces[i], forces[count + i], forces[2 * count + i]};
-      output.wrenches[member.body].force += force;
-      if (member.kinematic) output.power[WorkSource::kinematic] -= dot(force, input.bodies[member.body].velocity);
+      if (i < rows_) {
+        output.wrenches[center.body].force += force;
+      } else {
+        center.push(center.locate(input), force, output);
+      }
     }
   }
 
@@ -140,11 +162,11 @@ class Gravitation final : public TraceableElement<Gravitation> {
   // energy from nowhere. So a meeting within the next step counts too, unless their shapes touch first.
   void refuse_meetings(const ForceInput& input, std::size_t row) const {
     const Member& first = members_[row];
-    const Kinematics& a = input.bodies[first.body];
+    const MovingPointOf<double> a = center_of(input, row);
     for (std::size_t other = row + 1; other < members_.size(); ++other) {
       const Member& second = members_[other];
-      const Kinematics& b = input.bodies[second.body];
-      const Vec3 offset = b.center - a.center;
+      const MovingPointOf<double> b = center_of(input, other);
+      const Vec3 offset = b.position - a.position;
       const double strength = constant_ * (masses_[row] + masses_[other]);
       if (length_squared(offset) == 0 ||
           (!(first.solid && second.solid) && about_to_meet(offset, b.velocity - a.velocity, strength))) {

@@ -58,8 +58,15 @@ class Magnus final : public TraceableElement<Magnus> {
     }
     const T speed = length(flow);
     if (rarely(speed == 0)) return {};
-    const Vector3<T> circulation = coefficient_ ? *coefficient_ * speed * normalized(spin) : target.lever * spin;
+    const Vector3<T> circulation = coefficient_ ? *coefficient_ * speed * direction_of(spin) : target.lever * spin;
     return 0.5 * density_at(air_, body.center) * target.section->across(body.rotation, flow) * cross(circulation, flow);
+  }
+
+  // It fades out, or the round-off in a spin of zero would give the full lift.
+  template <class T>
+  static Vector3<T> direction_of(const Vector3<T>& spin) {
+    const T rate = length(spin), least = 1e-5;  // rad/s: a turn in a week
+    return spin / either(rate < least, least, rate);
   }
 
   AirSpec air_;

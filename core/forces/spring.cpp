@@ -14,10 +14,8 @@ class Spring final : public TraceableElement<Spring> {
         stiffness_(require_not_negative(spec.stiffness, "stiffness")),
         damping_(require_not_negative(spec.damping, "damping")),
         slack_(require_not_negative(spec.slack, "slack")) {
-    const auto start = [&](const Attachment& end) {
-      return setup.bodies[end.body].center + setup.bodies[end.body].rotation * end.arm_B;
-    };
-    rest_length_ = spec.length ? require_not_negative(*spec.length, "length") : length(start(b_) - start(a_));
+    rest_length_ = spec.length ? require_not_negative(*spec.length, "length")
+                               : length(b_.position(setup.bodies) - a_.position(setup.bodies));
   }
 
   template <class T>
@@ -40,7 +38,7 @@ class Spring final : public TraceableElement<Spring> {
   std::vector<SpringAxis> spring_axes(std::span<const Kinematics> bodies) const override {
     const Kinematics &a = bodies[a_.body], &b = bodies[b_.body];
     const Vec3 arm_a = a.rotation * a_.arm_B, arm_b = b.rotation * b_.arm_B;
-    const Vec3 span = (b.center + arm_b) - (a.center + arm_a);
+    const Vec3 span = b_.position(bodies) - a_.position(bodies);
     const auto along = [&](const Vec3& u) {
       return SpringAxis{a_.body, b_.body, {-u, cross(u, arm_a)}, {u, cross(arm_b, u)}, stiffness_, damping_};
     };

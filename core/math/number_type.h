@@ -37,6 +37,8 @@ PHYSIM_INLINE double call_own(const Function& function, double x) {
 
 // A trace leaves out products with a known zero, which changes nothing but the sign of a zero. This removes that.
 PHYSIM_INLINE double without_sign_of_zero(double x) { return x + 0.0; }
+// That holds only for finite numbers. So a case for which this one is not finite works its step out alone.
+PHYSIM_INLINE double kept_if_not_finite(double x) { return x; }
 
 PHYSIM_INLINE double square_root(double a) { return std::sqrt(a); }
 

@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 
+#include <numeric>
 #include "core/contacts/surface_checks.h"
 #include "core/joints/spring_rates.h"
 #include "core/math/errors.h"
@@ -70,6 +71,7 @@ class ModelBuilder {
         poses_.kinematics[i].angular_velocity = times_each(body.may_turn, scene_.bodies[i].angular_velocity);
     }
     add_joints();
+    if (!scene_.vehicles.empty()) find_assemblies();
     add_elements();  // at the drawn pose, as the joints are
     assemble(scene_, model_, start_, poses_);
     if (const int joint = plant_forest(scene_, model_, start_, poses_); joint >= 0)
@@ -262,6 +264,18 @@ class ModelBuilder {
     for (std::size_t i = 0; i < scene_.couplings.size(); ++i) {
       model_.couplings.push_back(
           below("couplings", i, [&] { return make_coupling(scene_.couplings[i], model_.joints, model_.joint_names); }));
+    }
+  }
+
+  void find_assemblies() {
+    std::vector<int>& assembly = model_.assembly_of;
+    assembly.resize(model_.bodies.size());
+    std::iota(assembly.begin(), assembly.end(), 0);
+    for (std::size_t i = 0; i < model_.joints.size(); ++i) {
+      const Joint& joint = model_.joints[i];
+      if (scene_.joints[i].type == JointType::fixed && !joint.collides && !joint.may_be_released &&
+          model_.bodies[joint.a].is_dynamic() && model_.bodies[joint.b].is_dynamic())
+        std::ranges::replace(assembly, int{assembly[joint.b]}, int{assembly[joint.a]});
     }
   }
 

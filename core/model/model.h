@@ -53,6 +53,7 @@ struct Model {
   std::vector<Belt> belts;
   Colliders colliders;
   std::vector<Collider> ray_casters;  // by body, if there are vehicles: each body's material and groups
+  std::vector<int> assembly_of;       // likewise: the same number for dynamic bodies that are fixed together for good
   std::vector<Joint> joints;
   std::vector<int> joints_with_extras;
   std::vector<Coupling> couplings;

@@ -67,7 +67,7 @@ class TouchSearch {
     choose_triangles(mesh, own_.convex, X_AQ_, ground_.margin, find, triangles);
     std::size_t kept = first;
     for (std::size_t i = 0; i < touched.size(); ++i) {
-      if (std::ranges::find(triangles, touched[i]) != triangles.end()) touches_[kept++] = touches_[first + i];
+      if (std::ranges::binary_search(triangles, touched[i])) touches_[kept++] = touches_[first + i];
     }
     touches_.resize(kept);
   }

@@ -18,6 +18,7 @@ struct Candidate {
   double gap = 0;  // a lower bound, until it is exact
   Vec3 place;      // on the body, where it is nearest to the triangle's middle
   Vec3 normal;
+  Vec3 side;   // of the body, if the triangle lies there with its plane cutting through the body; else zero
   Aabb reach;  // of the places within the margin of it
   std::uint32_t triangle = 0;
   int first_point = -1, points = 0;  // of its manifold, once that is found
@@ -73,11 +74,15 @@ class TriangleChoice {
         choose_from_slope({rest.begin(), others.begin()});
         rest = others;
       }
+      for (Candidate& candidate : candidates_) {
+        if (!candidate.is_chosen && candidate.side != Vec3{} && shows_free_edge(candidate)) choose(candidate);
+      }
     }
     triangles.clear();
     for (const Candidate& candidate : candidates_) {
       if (candidate.is_chosen) triangles.push_back(candidate.triangle);
     }
+    std::ranges::sort(triangles);
   }
 
  private:
@@ -101,10 +106,26 @@ class TriangleChoice {
       normal = -normal;
       normal_B = -normal_B;
     }
-    const double gap = std::max(by_body, -extent(body_, -normal_B) - dot(normal_B, middle_B));
+    const double by_face = -extent(body_, -normal_B) - dot(normal_B, middle_B), gap = std::max(by_body, by_face);
     if (gap > limit) return;
+    const bool is_beside = by_face < -level_share * body_.reach && dot(normal, -outward) < same_slope_cosine;
     const Aabb box{min_each(a, min_each(b, c)), max_each(a, max_each(b, c))};
-    candidates_.push_back({gap, middle - height * outward, normal, enlarged(box, margin_), triangle});
+    candidates_.push_back(
+        {gap, middle - height * outward, normal, is_beside ? outward : Vec3{}, enlarged(box, margin_), triangle});
+  }
+
+  // As a shelf does, which holds the body in a direction that is no triangle's normal. A surface that goes on towards
+  // the body has another triangle at this one's nearest corner.
+  bool shows_free_edge(const Candidate& of) const {
+    const auto distance = [&](const Vec3& corner) { return dot(of.side, corner); };
+    const auto [nearest, farthest] = std::ranges::minmax(corners_of(of.triangle), {}, distance);
+    const double clearly_nearer = distance(nearest) - (distance(farthest) - distance(nearest)) / 8;
+    return std::ranges::none_of(candidates_, [&, &corner = nearest](const Candidate& other) {
+      if (!overlaps(other.reach, {corner, corner})) return false;
+      const std::array<Vec3, 3> corners = corners_of(other.triangle);
+      return std::ranges::count(corners, corner) > 0 &&
+             std::ranges::any_of(corners, [&](const Vec3& point) { return distance(point) < clearly_nearer; });
+    });
   }
 
   void make_exact(Candidate& candidate) {

@@ -16,7 +16,7 @@ constexpr std::size_t most_unsorted_triangles = 24;
 using FindManifold = std::function<const Manifold*(std::uint32_t triangle)>;
 
 // Of these triangles, leaves those that would stop the body first in any move by up to the margin, and always the
-// deepest. `find` is asked at most once about each, and about all that are left.
+// deepest. `find` is asked at most once about each, and about all that are left, which come sorted.
 void choose_triangles(const Assembly& mesh, const Convex& body, const Transform& X_AB, double margin,
                       const FindManifold& find, std::vector<std::uint32_t>& triangles);
 

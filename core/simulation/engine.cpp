@@ -71,7 +71,11 @@ Simulation::Engine::Engine(const Scene& scene, const RunOptions& options, const 
   if (!why_never_smooth) smooth.emplace(world, *chosen.tableau);
   world.state.overlap = world.find_contacts();
   try {
-    if (!model.signals.empty()) start_signals();
+    if (model.signals.empty()) {
+      world.forces.start(world.now(), world.state.motion.variables);
+    } else {
+      start_signals();
+    }
     world.update_loads();
     measure_energy();
   } catch (const Divergence&) {
@@ -174,7 +178,7 @@ std::optional<double> Simulation::Engine::attempt_step(double fraction, bool log
   try {
     if (!advance(dt, logs_contacts, attempt)) return infinity;
     state.time = end;
-    world.forces.finish_step(world.now(), state.motion.variables, state.ledger.work);
+    world.forces.finish_step(world.now(), state.motion.variables);
     world.update_loads();
     mean_loads_.finish_step();
     measure_energy();
@@ -279,7 +283,7 @@ bool Simulation::Engine::locate_stop(const StepRequest& request, const std::func
                                      const std::function<void(double fraction)>& take) {
   // Of a step: as fine as the time can be told apart, and no finer than the motion's own round-off.
   constexpr double finest = 0x1p-44, few_ulps = 4 * std::numeric_limits<double>::epsilon();
-  constexpr int most_tries = 150;  // every third is a bisection, at the least
+  constexpr int most_tries = 150;  // over three times what bisection alone would need
   const double resolution = std::max(finest, few_ulps * world.state.time / model.dt);
   // A gap only guides the search, which never finds it small enough to end.
   const auto margin = [&](bool has_stopped) {
@@ -367,7 +371,7 @@ void Simulation::Engine::count_work() {
   const Sweeper& sweeper = scheme_->main_solve().tools.sweeper;
   if (constraints_.empty() || sweeper.colours() == 0) return;
   counts.colours += sweeper.colours();
-  counts.lanes_filled += constraints_.set.size();
+  counts.lanes_filled += sweeper.lanes_filled();
   counts.lanes_offered += sweeper.lanes_offered();
 }
 

@@ -5,7 +5,7 @@ namespace physim {
 
 bool Simulation::Engine::take_smooth_step(const StepRequest& request) {
   world.clock.start();
-  if (!plan_smooth_step(request.fraction) || !smooth->try_planned()) return false;
+  if (!smooth->saves_time() || !plan_smooth_step(request.fraction) || !smooth->try_planned()) return false;
   const std::uint64_t step = world.state.step_count;
   smooth->keep_planned();
   bool has_stopped = false;

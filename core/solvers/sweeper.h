@@ -46,6 +46,7 @@ class Sweeper {
   bool is_in_group(int body) const { return group_of_[body] >= 0; }
 
   int colours() const { return colouring_.count(); }
+  std::size_t lanes_filled() const { return sorted_.size(); }
   std::size_t lanes_offered() const { return batches_.size() * kernels_->lanes; }
 
  private:

@@ -30,7 +30,7 @@ Recorder::~Recorder() { active_ = nullptr; }
 Traced Recorder::call(const OwnFunction& function, Traced x) {
   const auto index = static_cast<int>(std::ranges::find(own_functions_, function) - own_functions_.begin());
   if (index == std::ssize(own_functions_)) own_functions_.push_back(function);
-  return call_by_index(index, x);
+  return kept_if_not_finite(call_by_index(index, x));
 }
 
 TracedCondition Recorder::joined(Operation operation, TracedCondition a, TracedCondition b) {
@@ -62,6 +62,11 @@ Traced without_sign_of_zero(Traced x) {
   return x + Traced{};
 }
 
+Traced kept_if_not_finite(Traced x) {
+  usually(x - x <= Traced{});
+  return x;
+}
+
 Traced square_root(Traced x) {
   static const expressions::Function& root = *expressions::find_function("sqrt");
   return call(root, &x);
@@ -77,13 +82,14 @@ std::array<Traced, expressions::most_arguments> gradient_of(const expressions::F
                                                             Traced /*value*/) {
   std::array<Traced, expressions::most_arguments> gradient;
   for (int i = 0; i < function.arguments; ++i) {
-    gradient[i] = Recorder::active().result(
-        {.operation = Operation::slope, .operands = function.arguments, .input = i, .function = &function},
-        operands_of(function, x));
+    // Polynomials are the usual potentials. In this form their slopes are found for several lanes at once.
+    gradient[i] =
+        i == 0 && function.name == "pow"
+            ? either(x[1] == Traced{}, Traced{}, x[1] * call(function, std::array{x[0], x[1] - 1}.data()))
+            : Recorder::active().result(
+                  {.operation = Operation::slope, .operands = function.arguments, .input = i, .function = &function},
+                  operands_of(function, x));
   }
-  // Polynomials are the usual potentials. In this form their slopes are found for several lanes at once.
-  if (function.name == "pow")
-    gradient[0] = either(x[1] == Traced{}, Traced{}, x[1] * call(function, std::array{x[0], x[1] - 1}.data()));
   return gradient;
 }
 

@@ -129,6 +129,7 @@ Traced call_own(const Function& function, Traced x) {
   return Recorder::active().call({&function, call}, x);
 }
 Traced without_sign_of_zero(Traced x);
+Traced kept_if_not_finite(Traced x);
 Traced square_root(Traced x);
 
 // What formulas need: see evaluate.h.

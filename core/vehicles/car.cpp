@@ -24,14 +24,45 @@ Car::Car(const VehicleSpec& spec, const AirSpec& air, const ForceSetup& setup)
   if (spec.engine) drivetrain_.emplace(spec);
   for (const Wheel& wheel : wheels_) driven_count_ += wheel.driven ? 1 : 0;
   for (const BodySpec& body : setup.specs) kinematic_.push_back(body.type == BodyType::kinematic);
-  initial_variables_ = rolling_start(setup.bodies[chassis_], steering_angle_(0), gear_(0));
+  const auto moves = [](const BodySpec& body) { return body.type != BodyType::fixed || body.surface_velocity; };
+  ground_may_move_ = std::ranges::count_if(setup.specs, moves) > 1;
+  initial_variables_ =
+      rolling_start(setup.bodies[chassis_], std::vector<Vec3>(wheels_.size()), steering_angle_(0), gear_(0));
 }
 
 void Car::start(const ForceInput& input, std::span<double> variables) const {
-  if (steering_angle_.slot() < 0 && gear_.slot() < 0) return;
+  std::vector<Vec3> grounds;
+  for (const Wheel& wheel : wheels_) grounds.push_back(ground_velocity(input, wheel));
   std::ranges::copy(
-      rolling_start(input.bodies[chassis_], control(steering_angle_, "steering", input), selected_gear(input)),
+      rolling_start(input.bodies[chassis_], grounds, control(steering_angle_, "steering", input), selected_gear(input)),
       variables.begin());
+}
+
+// A car that starts at speed has its wheels rolling, and its engine in step with them.
+std::vector<double> Car::rolling_start(const Kinematics& chassis, std::span<const Vec3> ground_velocities, double angle,
+                                       double selected_gear) const {
+  std::vector<double> variables(place(wheels_.size(), spin));
+  for (std::size_t i = 0; i < wheels_.size(); ++i) {
+    const Wheel& wheel = wheels_[i];
+    const Vec3 pointing = chassis.rotation * steering_.pointing_B(wheel, math::sin(angle), math::cos(angle));
+    const Vec3 over_ground = chassis.velocity_at(chassis.rotation * wheel.hub_B) - ground_velocities[i];
+    variables[place(i, spin)] = dot(over_ground, pointing) / wheel.radius;
+  }
+  if (drivetrain_) {
+    const double speed = driven_speed(variables);
+    const int gear = drivetrain_->gearbox().first_gear(static_cast<int>(selected_gear), speed);
+    variables[engaged_gear] = gear;
+    variables[engine_speed] = std::max(drivetrain_->idle(), speed * drivetrain_->gearbox().ratio(gear));
+  }
+  return variables;
+}
+
+Vec3 Car::ground_velocity(const ForceInput& input, const Wheel& wheel) const {
+  if (!ground_may_move_) return {};
+  const Mat3& R_WB = input.bodies[chassis_].rotation;
+  const std::optional<Footing> footing =
+      wheel.find_ground(input, chassis_, R_WB * axes_.forward, normalized(R_WB * axes_.up));
+  return footing ? input.bodies[footing->ground].velocity_at(footing->ground_arm) + footing->belt : Vec3{};
 }
 
 double Car::selected_gear(const ForceInput& input) const {
@@ -44,24 +75,6 @@ double Car::selected_gear(const ForceInput& input) const {
     throw SceneError("vehicles", cause);
   }
   return gear;
-}
-
-// A car that starts at speed has its wheels rolling, and its engine in step with them.
-std::vector<double> Car::rolling_start(const Kinematics& chassis, double angle, double selected_gear) const {
-  std::vector<double> variables(place(wheels_.size(), spin));
-
-  for (std::size_t i = 0; i < wheels_.size(); ++i) {
-    const Wheel& wheel = wheels_[i];
-    const Vec3 pointing = chassis.rotation * steering_.pointing_B(wheel, math::sin(angle), math::cos(angle));
-    variables[place(i, spin)] = dot(chassis.velocity_at(chassis.rotation * wheel.hub_B), pointing) / wheel.radius;
-  }
-  if (drivetrain_) {
-    const double speed = driven_speed(variables);
-    const int gear = drivetrain_->gearbox().first_gear(static_cast<int>(selected_gear), speed);
-    variables[engaged_gear] = gear;
-    variables[engine_speed] = std::max(drivetrain_->idle(), speed * drivetrain_->gearbox().ratio(gear));
-  }
-  return variables;
 }
 
 // A value that is no number would otherwise slip through the caps on the tyres and brakes, and go unnoticed.
@@ -189,12 +202,15 @@ void Car::apply(const ForceInput& input, ForceOutput& output) const {
 }
 
 // A shift changes no speed at once: the clutch opens, and slips when it closes again. So it does no work here.
-void Car::finish_step(const ForceInput& input, std::span<double> variables, Work& /*work*/) const {
+void Car::finish_step(const ForceInput& input, std::span<double> variables) const {
   if (!drivetrain_ || input.time < variables[shift_end]) return;
   variables[shift_end] = 0;
+  const Kinematics& chassis = input.bodies[chassis_];
   double road_speed = 0;
   for (const Wheel& wheel : wheels_) {
-    if (wheel.driven) road_speed += forward_speed(input.bodies[chassis_]) / (wheel.radius * driven_count_);
+    if (!wheel.driven) continue;
+    const Vec3 over_ground = chassis.velocity - ground_velocity(input, wheel);
+    road_speed += dot(over_ground, chassis.rotation * axes_.forward) / (wheel.radius * driven_count_);
   }
   const Gearbox& gearbox = drivetrain_->gearbox();
   const int gear = static_cast<int>(std::lround(variables[engaged_gear]));

@@ -15,7 +15,7 @@ class Car final : public ForceElement {
   void apply(const ForceInput& input, ForceOutput& output) const override;
   std::vector<double> initial_variables() const override { return initial_variables_; }
   void start(const ForceInput& input, std::span<double> variables) const override;
-  void finish_step(const ForceInput& input, std::span<double> variables, Work& work) const override;
+  void finish_step(const ForceInput& input, std::span<double> variables) const override;
   std::vector<int> restless_bodies() const override { return {chassis_}; }
   std::vector<Channel> channels() const override;
   void read_channels(const ForceInput& input, std::span<double> values) const override;
@@ -46,12 +46,11 @@ class Car final : public ForceElement {
   void apply_wheel(const ForceInput& input, std::size_t index, ForceOutput& output) const;
   static double holding_torque(const Wheel& wheel, const WheelState& state);
 
-  double forward_speed(const Kinematics& chassis) const {
-    return dot(chassis.velocity, chassis.rotation * axes_.forward);
-  }
   double control(const TimeFunction& function, const char* key, const ForceInput& input) const;
   double driven_speed(std::span<const double> variables) const;
-  std::vector<double> rolling_start(const Kinematics& chassis, double angle, double selected_gear) const;
+  std::vector<double> rolling_start(const Kinematics& chassis, std::span<const Vec3> ground_velocities, double angle,
+                                    double selected_gear) const;
+  Vec3 ground_velocity(const ForceInput& input, const Wheel& wheel) const;  // of its surface; zero if there is none
   double selected_gear(const ForceInput& input) const;
 
   std::string name_;
@@ -64,6 +63,7 @@ class Car final : public ForceElement {
   TimeVector wind_;
   TimeFunction throttle_, brake_, steering_angle_, gear_;
   std::vector<bool> kinematic_;  // by body
+  bool ground_may_move_ = false;
   std::vector<double> initial_variables_;
   mutable std::vector<WheelState> states_;  // scratch, written afresh by every call
 };

@@ -33,8 +33,9 @@ void Car::read_channels(const ForceInput& input, std::span<double> values) const
   const DriveResponse drive = evaluate(input);
   auto next = values.begin();
   const auto put = [&next](std::initializer_list<double> some) { next = std::copy(some.begin(), some.end(), next); };
-  put({forward_speed(input.bodies[chassis_]), input.variables[engine_speed] / rpm, input.variables[engaged_gear],
-       drive.engine_torque});
+  const Kinematics& chassis = input.bodies[chassis_];
+  put({dot(chassis.velocity, chassis.rotation * axes_.forward), input.variables[engine_speed] / rpm,
+       input.variables[engaged_gear], drive.engine_torque});
   for (std::size_t i = 0; i < wheels_.size(); ++i) {
     const WheelState& state = states_[i];
     double slip_ratio = 0, slip_angle = 0, compression = -wheels_[i].suspension.droop();

@@ -24,10 +24,12 @@ bool FieldSet::ignores(std::string_view path) const {
                      [&](const std::string& ignored) { return lies_in(path, ignored); });
 }
 
-FieldComparison& FieldSet::add(const Series& series, ItemNamer namer) {
+FieldComparison& FieldSet::add(const Series& series, ItemNamer namer, double size_of_terms) {
+  constexpr double round_off = 1e-12;  // of a sum over many steps
   // The solver's effort is no part of the motion. Short of an exact match, it need only be finite.
   const bool informative = lies_in(series.path, "diagnostics") && !options_.tolerance.is_exact();
-  const Tolerance tolerance = informative ? Tolerance{infinity, 0} : options_.tolerance;
+  Tolerance tolerance = informative ? Tolerance{infinity, 0} : options_.tolerance;
+  if (std::isfinite(size_of_terms)) tolerance.absolute += std::min(tolerance.relative, round_off) * size_of_terms;
   return fields_.emplace_back(Field{series, std::move(namer), FieldComparison(tolerance)}).comparison;
 }
 

@@ -15,8 +15,9 @@ class FieldSet {
   FieldSet(const DiffOptions& options, const RunSummary& golden) : options_(options), golden_(golden) {}
 
   bool ignores(std::string_view path) const;
-  // The reference lasts. An ignored field is left out of the report.
-  FieldComparison& add(const Series& series, ItemNamer namer = {});
+  // The reference lasts. An ignored field is left out of the report. If the field is a small difference of large terms,
+  // their round-off is forgiven.
+  FieldComparison& add(const Series& series, ItemNamer namer = {}, double size_of_terms = 0);
   void report_to(DiffReport& report) const;
 
  private:

@@ -48,6 +48,9 @@ class Differ {
   DiffReport diff() {
     check_ignored_paths();
     if (!horizon_) compare_endings();
+    if (horizon_ && !run_.summary().finished())
+      report_.notes.push_back(
+          fmt::format("the run did not finish: its status is {}", status_name(run_.summary().status)));
     const std::size_t earlier_mismatches = report_.mismatches.size();
     const Matching bodies = match("state/name", "recorded bodies");
     if (report_.mismatches.size() == earlier_mismatches) match("bodies/name", "bodies");
@@ -139,7 +142,9 @@ class Differ {
     if (fields_.ignores(series.path) || items.places.empty()) return;
     const Series* other = run_.find_series(series.path);
     if (other == nullptr || other->components != series.components) return mismatch("the run has no {}", series.path);
-    FieldComparison& comparison = fields_.add(series, [&items](std::size_t item) { return items.names[item]; });
+    FieldComparison& comparison = fields_.add(
+        series, [&items](std::size_t item) { return items.names[item]; },
+        series.path == "energy/drift" ? largest_energy() : 0);
     const std::size_t width = series.components;
     const std::uint64_t block = values_per_block / std::max(series.row_size(), other->row_size()) + 1;
     for (std::uint64_t first = 0; first < report_.frames; first += block) {
@@ -155,6 +160,16 @@ class Differ {
         }
       }
     }
+  }
+
+  // Of those whose difference is the drift, at the last frame.
+  double largest_energy() const {
+    double largest = 0;
+    for (const Series& series : golden_.series()) {
+      if (report_.frames > 0 && lies_in(series.path, "energy"))
+        largest = std::max(largest, std::abs(golden_.read(series.path, report_.frames - 1, 1)[0]));
+    }
+    return largest;
   }
 
   // A golden of an older release has fewer, which is no fault of the run's.

@@ -241,8 +241,4 @@ std::vector<std::string> recorded_signals(const ResultReader& result) {
   return names;
 }
 
-bool has_coordinate(const JointSpec& joint) {
-  return joint.type == JointType::hinge || joint.type == JointType::slider;
-}
-
 }  // namespace physim

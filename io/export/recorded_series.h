@@ -77,7 +77,4 @@ class RecordedSeries {
 // The names of a result's signals, in its own order.
 std::vector<std::string> recorded_signals(const ResultReader& result);
 
-// Whether a joint has one coordinate, which `JOINT.position` gives.
-bool has_coordinate(const JointSpec& joint);
-
 }  // namespace physim

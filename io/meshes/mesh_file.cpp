@@ -1,14 +1,13 @@
 #include "io/meshes/mesh_file.h"
 
-#include <strings.h>
-
+#include "io/files/draft_file.h"
 #include "io/files/read_file.h"
 #include "io/meshes/polygons.h"
 
 namespace physim {
 
 TriangleMesh load_mesh(const std::filesystem::path& path) {
-  const auto is = [&](const char* extension) { return strcasecmp(path.extension().c_str(), extension) == 0; };
+  const auto is = [own = lower_case_extension(path)](const char* extension) { return own == extension; };
   if (!is(".obj") && !is(".stl") && !is(".ply") && !is(".dae") && !is(".msh"))
     throw MeshError("a mesh file's name must end in .dae, .msh, .obj, .stl or .ply");
   std::string bytes;

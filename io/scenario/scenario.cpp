@@ -7,6 +7,7 @@
 #include "io/files/read_file.h"
 #include "io/models/import.h"
 #include "io/scenario/equality_warnings.h"
+#include "io/scenario/force_warnings.h"
 #include "io/scenario/keys/keys.h"
 #include "io/scenario/language/scope.h"
 #include "io/scenario/limits.h"
@@ -73,6 +74,7 @@ Scenario ScenarioSource::resolve(const Overrides& overrides) const {
         scenario.warnings.push_back(warning);
     }
     std::ranges::move(equality_warnings(scenario), std::back_inserter(scenario.warnings));
+    std::ranges::move(force_warnings(scenario), std::back_inserter(scenario.warnings));
     scenario.input = input;
     return scenario;
   } catch (const std::bad_alloc&) {

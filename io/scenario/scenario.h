@@ -64,7 +64,7 @@ struct Scenario {
   std::vector<Measure> measures;
   std::vector<Observed> expect;
   std::vector<std::pair<std::string, double>> params;
-  std::vector<std::string> warnings;         // about its models and its conditions
+  std::vector<std::string> warnings;         // about its models, conditions and forces
   std::vector<std::string> drawn_params;     // those whose own formula draws a random number
   std::map<std::string, std::string> units;  // for labels, by the name of a param, measure or signal
   GoldenSettings golden;

@@ -26,27 +26,31 @@ std::string_view after_padding(std::string_view text, char delimiter) {
   return text;
 }
 
+std::string_view take_unquoted(std::string_view& text, char delimiter) {
+  const std::string_view cell(text.begin(),
+                              std::ranges::find_if(text, [&](char c) { return ends_cell(c, delimiter); }));
+  text.remove_prefix(cell.size());
+  return cell;
+}
+
 // Takes a cell off the text, up to its delimiter or line ending. There is none if its quote never closes. Quotes are
-// those of RFC 4180, but they may be padded, and one that neither opens nor closes the cell stands for itself.
+// those of RFC 4180, but they may be padded. One that neither opens nor closes the cell stands for itself, and ends the
+// quoting, so that it cannot swallow the rows up to the next one.
 std::optional<std::string> take_cell(std::string_view& text, char delimiter) {
   text = after_padding(text, delimiter);
-  if (!text.starts_with('"')) {
-    const std::string_view cell(text.begin(),
-                                std::ranges::find_if(text, [&](char c) { return ends_cell(c, delimiter); }));
-    text.remove_prefix(cell.size());
-    return trimmed(cell);
-  }
+  if (!text.starts_with('"')) return trimmed(take_unquoted(text, delimiter));
   text.remove_prefix(1);
   std::string cell;
   for (std::size_t quote = text.find('"'); quote != std::string_view::npos; quote = text.find('"')) {
     cell += text.substr(0, quote);
-    text.remove_prefix(quote + 1);
-    if (const std::string_view rest = after_padding(text, delimiter); rest.empty() || ends_cell(rest[0], delimiter)) {
-      text = rest;
-      return trimmed(cell);
+    text.remove_prefix(quote);
+    if (!text.starts_with("\"\"")) {
+      std::string rest = trimmed(take_unquoted(text, delimiter));
+      if (rest.ends_with('"')) rest.pop_back();
+      return trimmed(cell + rest);
     }
     cell += '"';
-    if (text.starts_with('"')) text.remove_prefix(1);
+    text.remove_prefix(2);
   }
   return std::nullopt;
 }
@@ -54,6 +58,7 @@ std::optional<std::string> take_cell(std::string_view& text, char delimiter) {
 // Takes a record off the text, with its line ending.
 std::optional<std::vector<std::string>> take_record(std::string_view& text, char delimiter) {
   std::vector<std::string> cells;
+  if (after_padding(text, delimiter).starts_with("# ")) take_unquoted(text, '\n');  // a note's quotes are plain text
   for (bool goes_on = true; goes_on;) {
     std::optional<std::string> cell = take_cell(text, delimiter);
     if (!cell) return std::nullopt;

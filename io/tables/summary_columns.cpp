@@ -77,6 +77,9 @@ void add_trust_cells(CsvRow& row, const RunSummary* summary) {
   row.encoded(std::to_string(summary->retaken_steps)).encoded(std::to_string(summary->evaluations));
 }
 
+// The last of them is a count, and stands before the coordinates.
+bool has_trust_cells(std::string_view cells) { return !cells.substr(0, cells.rfind(',')).ends_with(','); }
+
 void add_coordinates_cell(CsvRow& row, const RunSummary* summary) {
   row.text(summary != nullptr ? summary->coordinates : "");
 }

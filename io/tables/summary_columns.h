@@ -38,4 +38,7 @@ void add_param_cells(CsvRow& row, const Scenario& scenario, std::span<const std:
 // Reads back the measures from a line that begins with add_summary_cells(). An empty cell gives NaN.
 std::vector<double> measures_in_cells(std::string_view cells, std::size_t count);
 
+// Whether the cells of a run that finished, up to its coordinates, say how far it can be trusted.
+bool has_trust_cells(std::string_view cells);
+
 }  // namespace physim

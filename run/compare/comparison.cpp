@@ -8,6 +8,7 @@
 #include "core/analysis/convergence.h"
 #include "core/math/elementary.h"
 #include "core/simulation/catalog.h"
+#include "io/diff/scenario_changes.h"
 #include "io/files/draft_file.h"
 #include "io/results/file_error.h"
 #include "io/results/result_reader.h"
@@ -49,6 +50,22 @@ std::optional<std::uint64_t> steps_in_one(const Scenario& coarse, const Scenario
   return std::abs(ratio - whole) <= 1e-12 * whole ? std::optional(static_cast<std::uint64_t>(whole)) : std::nullopt;
 }
 
+// Empty unless it is of another scene, or is less accurate than the runs on the face of it.
+std::string doubt_about_reference(const ResultReader& reference, const Scenario& finest) {
+  constexpr std::array keys_of_method{"name",       "description", "dt",          "duration",  "steps",
+                                      "integrator", "solver",      "coordinates", "record",    "measure",
+                                      "expect",     "golden",      "units",       "collision", "sleep"};
+  const ScenarioChanges changes = scenario_changes(reference.scenario_text(), finest.resolved_text());
+  for (const auto& [path, before, after] : changes.first) {
+    if (std::ranges::count(keys_of_method, path.substr(0, path.find('.'))) > 0) continue;
+    return fmt::format("the reference is of another scene: its {} is {}, and the runs' {}", path,
+                       before.value_or("absent"), after.value_or("absent"));
+  }
+  if (reference.summary().dt <= finest.scene.dt) return {};
+  return fmt::format("the reference has dt = {:.4g} s, which is longer than a run's, so the errors may be its own",
+                     reference.summary().dt);
+}
+
 class Comparer {
   using Task = ComparisonTask;
 
@@ -72,7 +89,8 @@ class Comparer {
       if (task.outcome) result_.runs.push_back(std::move(*task.outcome));
     }
     if (!spec_.reference || !ResultReader(*spec_.reference).summary().is_unstable()) find_orders(result_.runs);
-    if (spec_.folder) write_summary();
+    if (spec_.folder && !(spec_.monitor.interrupted() && fs::exists(fs::path(*spec_.folder) / "summary.csv")))
+      write_summary();
     return result_;
   }
 
@@ -193,6 +211,7 @@ class Comparer {
       }
       if (spec_.error == ErrorKind::max) plan_track_against(reference, run);
     }
+    result_.reference.doubt = doubt_about_reference(reference, finest_scenario());
   }
 
   static void plan_track_against(const ResultReader& reference, Task& run) {

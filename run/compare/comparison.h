@@ -48,6 +48,7 @@ struct ReferenceReport {
   std::string reason;           // for its integrator, unless that is the usual one
   std::optional<double> error;  // m, estimated; not known of a file
   bool converged = true;        // well enough to tell every run's error
+  std::string doubt;            // about a file, if there is one
 };
 
 struct Comparison {

@@ -141,7 +141,15 @@ class ScenarioTest {
     if (!record(stored.record.every, stored.record.contacts)) return;
     const DiffReport report = diff_results(golden, ResultReader(scratch_), diff_);
     const bool is_cut = diff_.until.has_value();
-    if (report.passed()) return passes_.push_back(is_cut ? fmt::format("golden until {} s", *diff_.until) : "golden");
+    if (report.passed()) {
+      passes_.push_back(is_cut ? fmt::format("golden until {} s", *diff_.until) : "golden");
+      for (const std::string& note : report.notes) {  // `diff` gives the others, which no edit of the scenario brought
+        if (note.starts_with("signals/") || note.starts_with("events/") ||
+            note.starts_with("the golden has no measure"))
+          passes_.push_back(note);
+      }
+      return;
+    }
     if (report.first) failures_.push_back("differs from its golden at " + report.first->text());
     for (const std::string& mismatch : report.mismatches) failures_.push_back("differs from its golden: " + mismatch);
     for (const std::string& change : changed_settings(stored, source_, options_.overrides, is_cut))

@@ -41,6 +41,13 @@ std::optional<RunSummary> matching_result(const fs::path& file, const Scenario& 
   return std::nullopt;
 }
 
+std::string doubt_about_kept(const CaseRecord& record) {
+  if (!record.concerns.empty()) return "an earlier run raised these concerns: " + record.concerns.text();
+  if (has_trust_cells(record.cells)) return {};
+  return "it was kept from release 1, which raised no concerns, so it counts as sound even if it blew up; check its "
+         "max_energy_drift, or run the sweep again without --resume";
+}
+
 class Sweep {
  public:
   Sweep(const SweepCases& cases, const SweepOptions& options)
@@ -82,11 +89,15 @@ class Sweep {
     return {{index, cases_.fingerprint(), hash, status, concerns, row.cells()}, message};
   }
 
+  // An earlier result would belie the summary's failure, but the cause may be only a file that is away for now.
   Scenario read_case(std::size_t index) const {
+    const fs::path file = folder_.case_file(index), spare = folder_.spare_file(index);
     try {
-      return cases_.scenario(index);
+      Scenario scenario = cases_.scenario(index);
+      if (fs::exists(spare)) fs::rename(spare, file);
+      return scenario;
     } catch (const InputError&) {
-      fs::remove(folder_.case_file(index));  // an earlier version's result would belie the summary
+      if (fs::exists(file)) fs::rename(file, spare);
       throw;
     }
   }
@@ -103,6 +114,14 @@ class Sweep {
     CaseOutcome kept{*record, diverged ? "it diverged in an earlier run" : ""};
     kept.record.sweep = cases_.fingerprint();
     return kept;
+  }
+
+  std::string warning_of_measures(const Scenario& scenario) const {
+    for (const Measure& measure : scenario.measures) {
+      if (std::ranges::count(cases_.measures(), measure.name, &Measure::name) == 0)
+        return fmt::format("the summary has no column for its measure '{}', which the first case lacks", measure.name);
+    }
+    return {};
   }
 
   // HDF5 serves one result at a time, and cases that are under way cannot be kept from starting.
@@ -124,17 +143,26 @@ class Sweep {
     const std::uint64_t hash = scenario_hash(scenario);
     const fs::path file = folder_.case_file(index);
     const std::optional<RunSummary> result = matching_result(file, scenario);
-    if (auto kept = options_.policy.resume ? earlier_outcome(index, hash, result) : std::nullopt) {
+    std::optional<CaseOutcome> kept = earlier_outcome(index, hash, result);
+    if (kept) {
       kept->kept = true;
-      if (kept->record.succeeded() && !kept->record.concerns.empty())
-        kept->message = "an earlier run raised these concerns: " + kept->record.concerns.text();
-      return answer(task, queue, scenario, *kept);
+      if (kept->record.succeeded()) kept->message = doubt_about_kept(kept->record);
+      if (!options_.summary_only) fs::remove(folder_.rerun_file(index));
+      if (options_.policy.resume) return answer(task, queue, scenario, *kept);
     }
+    // A finished case stays until its replacement is finished too.
+    const fs::path output = kept ? folder_.rerun_file(index) : file;
     const auto on_outcome = [=, this, &queue](const Scenario& of, const RunOutcome& run,
                                               const std::string& why_no_lane) {
+      if (kept && run.summary.status == RunStatus::interrupted) {
+        fs::remove(output);
+        return answer(task, queue, of, *kept);
+      }
+      if (kept && !options_.summary_only) fs::rename(output, file);
       const std::vector<std::string>& warnings = run.concern_warnings.empty() ? run.warnings : run.concern_warnings;
       const bool warned = run.divergence.empty() && !warnings.empty();
       CaseOutcome done = outcome(index, hash, &run.summary, warned ? warnings.front() : run.divergence);
+      if (done.message.empty()) done.message = warning_of_measures(of);
       done.step_seconds = run.step_seconds;
       done.is_in_lane = why_no_lane.empty();
       done.why_no_lane = why_no_lane;
@@ -142,7 +170,7 @@ class Sweep {
     };
     runs.add(std::move(scenario),
              {.options = {.threads = options_.threads},
-              .output = options_.summary_only ? std::nullopt : std::optional(file),
+              .output = options_.summary_only ? std::nullopt : std::optional(output),
               .resume = options_.policy.resume && result && result->status != RunStatus::diverged,
               .monitor = queue.monitor},
              {on_outcome, [task, &queue](const std::exception& error) { queue.fail(task, error); }}, why_no_lanes());

@@ -46,6 +46,11 @@ void zip_into(CaseTable& table, const CaseTable& list) {
   for (std::size_t row = 0; row < table.rows.size(); ++row) table.rows[row].push_back(list.rows[row][0]);
 }
 
+Scenario validated(Scenario scenario) {
+  validate(scenario);
+  return scenario;
+}
+
 // A message about a path, without the scenario's name and the path before it.
 std::string cause_of(const InputError& error, const std::string& path) {
   const std::string message = error.what(), place = ": " + path + ": ";
@@ -80,6 +85,12 @@ SweepCases::SweepCases(const SweepSpec& spec)
   add_lists(spec);
   if (paths_.empty()) throw InputError("physim sweep: there is nothing to vary; give --vary or --cases");
   for (std::size_t column = table_columns; column < paths_.size(); ++column) check_varied_path(column);
+  for (std::size_t column = 0; column + 1 < paths_.size(); ++column) {
+    if (const std::optional<std::size_t> later = overriding_column(column)) {
+      throw InputError(fmt::format("--vary {}: it has no effect, since {} is varied after it and overrides it",
+                                   paths_[column], paths_[*later]));
+    }
+  }
   identify(spec);
 }
 
@@ -134,13 +145,34 @@ void SweepCases::check_varied_path(std::size_t column) const {
   const std::size_t tries = column == 0 ? 0 : std::min(size_, cases_to_try);
   for (std::size_t attempt = 0; attempt <= tries; ++attempt) {
     try {
-      source_.check_path(paths_[column], attempt == 0 ? common_ : overrides((attempt - 1) * size_ / tries, column));
+      source_.check_path(paths_[column],
+                         attempt == 0 ? common_ : overrides(values((attempt - 1) * size_ / tries), column));
       return;
     } catch (const InputError& error) {
       if (!cause) cause = cause_of(error, paths_[column]);
     }
   }
   throw InputError(fmt::format("--vary {}: {}", paths_[column], *cause));
+}
+
+// A later path may set the same thing under another name, or a whole that holds it. The summary would then label its
+// rows with values that were never used.
+std::optional<std::size_t> SweepCases::overriding_column(std::size_t column) const try {
+  const std::vector<std::string> first = values(0), last = values(size_ - 1);
+  const auto matters = [&](std::vector<std::string> row, std::size_t columns) {
+    const auto hash_with = [&](const std::string& value) {
+      row[column] = value;
+      return scenario_hash(source_.resolve(overrides(row, columns)));
+    };
+    return hash_with(first[column]) != hash_with(last[column]);
+  };
+  if (first[column] == last[column] || matters(first, paths_.size()) || matters(last, paths_.size()))
+    return std::nullopt;
+  std::size_t later = column;
+  while (matters(first, later + 1)) ++later;
+  return later > column ? std::optional(later) : std::nullopt;
+} catch (const InputError&) {
+  return std::nullopt;  // such a case is reported when its turn comes
 }
 
 std::vector<std::string> SweepCases::values(std::size_t index) const {
@@ -154,22 +186,17 @@ std::vector<std::string> SweepCases::values(std::size_t index) const {
   return values;
 }
 
-Overrides SweepCases::overrides(std::size_t index, std::size_t columns) const {
+Overrides SweepCases::overrides(const std::vector<std::string>& row, std::size_t columns) const {
   Overrides all = common_;
-  const std::vector<std::string> row = values(index);
   for (std::size_t column = 0; column < columns; ++column) all.set.push_back(paths_[column] + "=" + row[column]);
   return all;
 }
 
-Scenario SweepCases::scenario(std::size_t index) const { return source_.resolve(overrides(index, paths_.size())); }
+Scenario SweepCases::scenario(std::size_t index) const {
+  return source_.resolve(overrides(values(index), paths_.size()));
+}
 
-// A valid case or, if none is found, the scenario without any. If that is not valid either, the fault is its own.
-Scenario SweepCases::sample() const {
-  const auto validated = [](Scenario candidate) {
-    validate(candidate);
-    return candidate;
-  };
-  const std::size_t tries = std::min(size_, cases_to_try);
+std::optional<Scenario> SweepCases::find_valid_case(std::size_t tries) const {
   for (std::size_t attempt = 0; attempt < tries; ++attempt) {
     try {
       return validated(scenario(attempt * size_ / tries));
@@ -177,11 +204,18 @@ Scenario SweepCases::sample() const {
       continue;  // it is reported when its turn comes
     }
   }
-  return validated(source_.resolve(common_));
+  return std::nullopt;
 }
 
+void SweepCases::require_valid_case() const {
+  if (!has_valid_case_ && !find_valid_case(size_)) validated(scenario(0));
+}
+
+// If the scenario without any case is not valid either, the fault is its own.
 void SweepCases::identify(const SweepSpec& spec) {
-  const Scenario valid = sample();
+  std::optional<Scenario> sample = find_valid_case(std::min(size_, cases_to_try));
+  has_valid_case_ = sample.has_value();
+  const Scenario valid = sample ? std::move(*sample) : validated(source_.resolve(common_));
   name_ = valid.name;
   measures_ = valid.measures;
   drawn_params_ = valid.drawn_params;

@@ -34,6 +34,8 @@ class SweepCases {
   std::vector<std::string> values(std::size_t index) const;
   // Throws InputError if the case cannot be read. The rest of its validation is left to its run.
   Scenario scenario(std::size_t index) const;
+  // Throws the first case's InputError if every case has one.
+  void require_valid_case() const;
 
   // Those of the first valid case.
   const std::string& name() const { return name_; }
@@ -52,8 +54,9 @@ class SweepCases {
   void add_lists(const SweepSpec& spec);
   void add_axis(CaseTable axis);
   void check_varied_path(std::size_t column) const;
-  Overrides overrides(std::size_t index, std::size_t columns) const;
-  Scenario sample() const;
+  std::optional<std::size_t> overriding_column(std::size_t column) const;
+  Overrides overrides(const std::vector<std::string>& row, std::size_t columns) const;
+  std::optional<Scenario> find_valid_case(std::size_t tries) const;
   void identify(const SweepSpec& spec);
 
   ScenarioSource source_;
@@ -61,6 +64,7 @@ class SweepCases {
   std::vector<CaseTable> axes_;
   std::vector<std::string> paths_, sampled_paths_;
   std::size_t size_ = 1;
+  bool has_valid_case_ = false;  // among those that were tried
   std::string name_;
   std::vector<Measure> measures_;
   std::vector<std::string> drawn_params_, measure_units_;

@@ -29,6 +29,17 @@ std::vector<fs::path> files_named(const fs::path& folder, std::string_view start
   return files;
 }
 
+// With their drafts, and without what a user may have put beside them, such as case-best.h5.
+std::vector<fs::path> case_files(const fs::path& folder) {
+  std::vector<fs::path> files = files_named(folder, "case-", ".h5");
+  std::erase_if(files, [](const fs::path& file) {
+    const std::string name = file.filename().string();
+    const std::string ending = name.substr(name.find_first_not_of("0123456789", std::string_view("case-").size()));
+    return ending != ".h5" && ending != ".h5.partial" && ending != ".h5.spare";
+  });
+  return files;
+}
+
 struct Header {
   std::string line;
   std::vector<std::string> measures;  // their columns
@@ -92,7 +103,7 @@ SweepFolder::SweepFolder(fs::path folder, const SweepCases& cases, FolderPolicy 
 SweepFolder::Contents SweepFolder::inspect() const {
   // Results are looked for first: a shard that starts at the same moment writes the identity before any of them.
   const bool has_results = fs::exists(summary_file()) || fs::exists(statistics_file()) ||
-                           fs::exists(folder_ / "sweep.json") || !files_named(folder_, "case-", ".h5").empty();
+                           fs::exists(folder_ / "sweep.json") || !case_files(folder_).empty();
   std::uint64_t outline = 0, fingerprint = 0, size = 0;
   if (!(std::ifstream(state_ / "identity") >> outline >> fingerprint >> size)) {
     return has_results ? Contents::foreign : Contents::nothing;
@@ -112,6 +123,8 @@ void SweepFolder::refuse_unless_allowed(Contents contents) const {
                     "this folder holds another sweep, whose scenario or values differ; --resume redoes the "
                     "cases that changed, and --force replaces them all");
   }
+  if (contents != Contents::nothing && (contents != Contents::same || policy_.force))
+    cases_.require_valid_case();  // or a slip of the pen would replace every result by a failure
   if (!policy_.force) refuse_foreign_file(statistics_file(), SweepStatistics::header);
 }
 
@@ -136,7 +149,10 @@ CaseRecords SweepFolder::claim(Shard shard) {
     if (must_clear(contents)) clear();
     write_identity();
   }
-  CaseRecords earlier = policy_.resume ? read_records() : CaseRecords(cases_.size());
+  for (const fs::path& folder : {folder_, state_}) {  // a kill leaves the drafts of the tables
+    for (const fs::path& file : files_named(folder, ".physim-", ".part")) fs::remove(file);
+  }
+  CaseRecords earlier = read_records();
   journal_.emplace(state_ / fmt::format("shard-{}-of-{}.log", shard.index, shard.count), LockedFile::WhenBusy::refuse);
   journal_->append("\n");  // ends a line that a kill cut short
   return earlier;
@@ -184,7 +200,9 @@ void SweepFolder::write_identity() const {
 }
 
 void SweepFolder::clear() const {
-  for (const fs::path& file : files_named(folder_, "case-", ".h5")) fs::remove(file);
+  for (const fs::path& folder : {folder_, state_}) {
+    for (const fs::path& file : case_files(folder)) fs::remove(file);
+  }
   for (const fs::path& file : journals()) fs::remove(file);
   fs::remove(state_ / "merged.log");
 }
@@ -199,6 +217,9 @@ std::optional<SweepTables> SweepFolder::finish(Shard shard) {
 }
 
 fs::path SweepFolder::case_file(std::size_t index) const { return folder_ / fmt::format("case-{:05}.h5", index); }
+
+fs::path SweepFolder::rerun_file(std::size_t index) const { return state_ / case_file(index).filename(); }
+fs::path SweepFolder::spare_file(std::size_t index) const { return rerun_file(index) += ".spare"; }
 
 std::vector<fs::path> SweepFolder::journals() const { return files_named(state_, "shard-", ".log"); }
 

@@ -55,6 +55,10 @@ class SweepFolder {
   std::optional<SweepTables> finish(Shard shard);
 
   std::filesystem::path case_file(std::size_t index) const;
+  // Where a finished case that runs again is written until it ends, and where the result of a case that cannot be read
+  // waits until it can.
+  std::filesystem::path rerun_file(std::size_t index) const;
+  std::filesystem::path spare_file(std::size_t index) const;
   std::filesystem::path summary_file() const { return folder_ / "summary.csv"; }
   std::filesystem::path statistics_file() const { return folder_ / "statistics.csv"; }
 

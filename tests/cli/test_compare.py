@@ -172,3 +172,13 @@ def test_the_largest_error_against_a_file_is_taken_at_its_frames(physim):
 def test_the_largest_error_of_a_run_that_stops_ends_with_it(physim):
     (run,) = physim.json("compare", physim.save(THROW), "--integrators", "euler", "--error", "max")["runs"]
     assert run["position_error"] == pytest.approx(8 * 0.99 * 0.03 / 2)  # g t dt / 2, at the last step before t = 1
+
+
+@pytest.mark.parametrize(
+    "flags, doubt",
+    [(["--dt", 0.001], None), (["--dt", 0.1], "longer than a run's"), (["--set", "gravity.y=-1"], "its gravity")],
+)
+def test_a_reference_file_that_cannot_be_the_truth_gets_a_warning(physim, flags, doubt):
+    reference = physim.record(SPRING, "--integrator", "rk4", *flags).file
+    warnings = physim("compare", "scenario.yaml", "--integrators", "verlet", "--reference", reference).stderr
+    assert doubt in warnings if doubt else "reference" not in warnings

@@ -147,6 +147,8 @@ def test_a_half_done_sweep_of_release_1_resumes(physim):
     report = physim.json("sweep", "fall.yaml", "--vary", "steps=20,30", "-o", "out", "--summary-only", "--resume")
     old, new = read_csv(physim / "out/summary.csv")
     assert report["kept"] == 1 and [old[key] for key in NEW_COLUMNS] == [""] * 4 and new["evaluations"] == "30"
+    again = physim("sweep", "fall.yaml", "--vary", "steps=20,30", "-o", "out", "--summary-only", "--resume")
+    assert again.stderr.count("kept from release 1") == 1
 
 
 def test_a_result_of_release_1_claims_no_relative_drift(physim):

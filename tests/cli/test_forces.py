@@ -225,3 +225,69 @@ def test_ik_refuses_what_it_cannot_do(physim):
     assert "distance" in refusal(
         arm | {"joints": [arm["joints"][0], {"type": "distance", "bodies": ["link0", "link1"]}]}
     )
+
+
+def test_a_deflection_that_is_no_number_ends_the_run(physim):
+    content = two_balls(WING | {"deflection": "sqrt(0.2 - t)"})
+    assert physim.json("run", physim.save(content), "--no-output", exits=3)["status"] == "diverged"
+
+
+def test_round_off_in_a_spin_of_zero_gives_no_lift(physim):
+    """The force points through the centre of mass, so that its torque is only round-off."""
+    push = {"type": "applied", "body": "a", "frame": "body", "point": [0.03, 0.06, 0.09], "force": [0.01, 0.02, 0.03]}
+    ends = []
+    for forces in ([push], [push, {"type": "magnus", "coefficient": 0.3, "bodies": ["a"]}]):
+        content = two_balls(*forces)
+        content["bodies"][0] |= {"angular_velocity": [0, 0, 0], "orientation": {"axis": [1, 2, 3], "angle": 0.7}}
+        ends.append(physim.record(content).of("a", "state/position")[-1])
+    assert ends[1] == pytest.approx(ends[0], abs=1e-9)
+
+
+@pytest.mark.parametrize("kind", ["static", "kinematic"])
+@pytest.mark.parametrize(
+    "off_centre",
+    [
+        {"center_of_mass": [0, 0.5, 0]},
+        {"shape": {"type": "compound", "parts": [{"shape": {"type": "sphere", "radius": 0.1}, "position": [0, 0.5, 0]}]}},
+    ],
+)
+def test_a_body_that_is_not_dynamic_attracts_from_its_centre_of_mass(physim, kind, off_centre):
+    sun = {"name": "sun", "type": kind, "mass": 1, **off_centre}
+    planet = {"name": "planet", "mass": 1, "position": [1, 0.5, 0], "velocity": [0, 1, 0]}
+    content = {"dt": 0.01, "duration": 3, "integrator": "rk4", "gravity": [0, 0, 0], "bodies": [sun, planet]}
+    run = physim.record(content | {"forces": [{"type": "gravitation", "G": 1, "bodies": ["sun", "planet"]}]})
+    assert run.of("planet", "state/position")[-1] == pytest.approx([np.cos(3), 0.5 + np.sin(3), 0], abs=1e-7)
+
+
+def test_a_massless_link_takes_no_part_in_gravitation(physim):
+    bodies = [{"name": "link", "mass": 0}, {"name": "gimbal", "mass": 1, "inertia": [1, 1, 1]}]
+    joints = [
+        {"type": "hinge", "bodies": ["world", "link"], "axis": [0, 0, 1]},
+        {"type": "hinge", "bodies": ["link", "gimbal"], "axis": [1, 0, 0]},
+    ]
+    bodies.append({"name": "moon", "mass": 1, "position": [1, 0, 0], "velocity": [0, 1, 0]})
+    content = {"dt": 0.01, "duration": 1, "integrator": "rk4", "gravity": [0, 0, 0], "bodies": bodies, "joints": joints}
+    run = physim.record(content | {"forces": [{"type": "gravitation", "G": 1}]})
+    assert run.of("moon", "state/position")[-1] == pytest.approx([np.cos(1), np.sin(1), 0], abs=1e-7)
+
+
+@pytest.mark.parametrize(
+    "keys, warning",
+    [
+        ({"forces": [{"type": "gravitation"}]}, "'sun' has a mass but is not dynamic"),
+        ({"forces": [{"type": "applied", "body": "dot", "torque": [0, 0, "t"]}]}, "'dot' is a point mass"),
+        ({"air": {"wind": [3, 0, 0]}}, "nothing feels the wind"),
+        ({"forces": [{"type": "fluid", "body": "dot", "size": [1, 1, 1], "density": 1, "coefficients": [1] * 5}]}, "form"),
+        ({"forces": [{"type": "gravitation", "bodies": ["dot", "sun"]}]}, None),
+    ],
+)
+def test_a_force_that_does_nothing_gets_a_warning(physim, keys, warning):
+    bodies = [{"name": "sun", "type": "static", "mass": 1}, {"name": "dot", "mass": 1, "position": [1, 0, 0]}]
+    source = physim.save({"dt": 0.01, "steps": 1, "bodies": bodies, **keys})
+    warnings = physim.json("check", source)["scenarios"][0]["warnings"]
+    assert [warning in text for text in warnings] == ([True] if warning else [])
+
+
+def test_a_fluid_needs_its_own_density_or_viscosity(physim):
+    content = two_balls({"type": "fluid", "body": "a", "size": [1, 1, 1]})
+    assert "needs a 'density' or a 'viscosity'" in physim.error("check", physim.save(content))

@@ -233,3 +233,17 @@ def test_a_horizon_covers_firings_too(physim):
     physim("diff", golden, run, "--until", 1)
     report = physim.json("diff", golden, run, "--until", 1.5, exits=1)
     assert report["fields"]["events/low/rate"]["outside"] > 0
+
+
+def test_the_drift_may_differ_by_the_round_off_of_the_energies(physim):
+    golden = physim.record(THROW.replace("mass: 1", "mass: 1e6")).file
+    for change, exits in ((1e-6, 0), (1e-3, 1)):
+        with altered(golden) as file:
+            file["energy/drift"][5] += change
+        physim("diff", golden, "altered.h5", exits=exits)
+        physim("diff", golden, "altered.h5", "--exact", exits=1)
+
+
+def test_a_pass_names_the_measure_that_its_golden_lacks(physim):
+    physim("test", physim.save(SPRING), "--update")
+    assert "no measure 'end'" in physim("test", physim.save(SPRING + "measure: {end: weight.x}")).stdout

@@ -66,6 +66,8 @@ MISTAKES = [
     (edit("2.5", "2 + t"), "6:11", "cannot vary with the time"),
     (edit("2.5", "wieght") + "params: {weight: 1}", "6:11", "did you mean 'weight'?"),
     (CRATE + "air: {density: standrad}", "8:16", "did you mean 'standard'?"),
+    (CRATE + "\nimpacts: locate", r"\d+:1", "belongs under 'collision'"),
+    (CRATE + "\nrotation: matrix", r"\d+:1", "belongs under 'integrator'"),
     (edit("crate", "“crate”"), "4:11", "straight quotes"),
     (edit("crate", "world"), "4:11", "fixed frame"),
     (edit("crate", '"crate'), "4:11", "never closed"),

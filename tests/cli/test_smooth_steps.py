@@ -225,3 +225,16 @@ def test_a_sweep_in_lanes_resumes_after_a_signal(physim, cause):
     process.wait(60)
     assert physim.json(*words, "params.end=0.1,0.2", "--resume")["kept"] == 6
     assert column(physim / "out", "time", float) == pytest.approx([0.1, 0.2] * 6)
+
+
+@pytest.mark.parametrize("key", ["wind", "deflection"])
+def test_a_number_that_is_not_finite_ends_a_case_though_it_is_multiplied_by_zero(physim, key):
+    ball = {"name": "ball", "mass": 1, "shape": {"type": "sphere", "radius": 0.1}, "velocity": [1, 5, 0]}
+    wing = {"type": "wing", "body": "ball", "area": 1, "lift": [[-1, -1], [1, 1]], "drag": [[-1, 0], [1, 0]]}
+    content = {"dt": 0.01, "duration": 1, "integrator": "rk4", "bodies": [ball], "params": {"end": 1}}
+    if key == "wind":
+        content |= {"air": {"density": 0, "wind": ["sqrt(end - t)", 0, 0]}, "forces": [{"type": "drag", "coefficient": 1}]}
+    else:
+        content |= {"air": {"density": 0}, "forces": [wing | {"deflection": "sqrt(end - ball.x)"}]}
+    assert swept(physim, content, "params.end=0.4,0.5,0.6,0.7,2", exits=1)["in_lanes"] == 5
+    assert column(physim / "lanes", "status") == 4 * ["diverged"] + ["completed"]

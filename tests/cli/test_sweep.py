@@ -269,3 +269,56 @@ def test_a_table_combines_with_a_list(physim):
 def test_a_doubtful_table_is_refused_with_the_cause(physim, table, cause):
     message = physim.error("sweep", physim.save(THROW), "--cases", physim.save(table, "cases.csv"), "-o", "out")
     assert cause in message and "cases.csv" in message
+
+
+@pytest.mark.parametrize("flag", ["--resume", "--force"])
+def test_a_slip_that_spoils_every_case_replaces_nothing(physim, flag):
+    sweep(physim, "--vary", "params.speed=1,2", "-o", "out")
+    before = contents(physim / "out")
+    assert "1m/s" in physim.error("sweep", "scenario.yaml", "--vary", "params.speed=1m/s,2m/s", "-o", "out", flag)
+    assert contents(physim / "out") == before
+
+
+def test_a_result_outlasts_the_absence_of_its_table(physim):
+    physim.save(THROW + "tables: {f: {file: a.csv}}")
+    words = ["--vary", "tables.f.file=a.csv,b.csv", "-o", "out", "--resume"]
+    physim.save("0,1\n1,2\n", "a.csv")
+    table = physim.save("0,1\n1,3\n", "b.csv")
+    sweep(physim, *words)
+    (physim / table).rename(physim / "away.csv")
+    assert sweep(physim, *words, exits=1)["failed"] == 1 and not (physim / "out/case-00001.h5").exists()
+    (physim / "away.csv").rename(physim / table)
+    assert sweep(physim, *words)["kept"] == 2
+
+
+@pytest.mark.parametrize("cause", [signal.SIGINT, signal.SIGKILL], ids=lambda cause: cause.name)
+def test_a_finished_case_stays_until_its_replacement_is_finished(physim, cause):
+    words = ["--vary", "params.stiffness=1,2", "--steps", "3e6", "--set", "record.every=1e9", "-o", "out"]
+    physim.save(SPRING)
+    sweep(physim, *words)
+    before = contents(physim / "out")
+    process = physim.spawn("sweep", "scenario.yaml", *words, "--jobs", 1, start_new_session=True)
+    wait_until((physim / "out/.sweep/case-00000.h5").exists)
+    os.killpg(process.pid, cause)
+    process.wait(60)
+    assert all((physim / "out" / name).read_bytes() == before[name] for name in ("case-00000.h5", "summary.csv"))
+    assert sweep(physim, *words, "--resume")["kept"] == 2
+    assert contents(physim / "out") == before
+
+
+def test_force_leaves_the_files_that_are_not_the_sweeps(physim):
+    sweep(physim, *GRID, "-o", "out")
+    own = [physim.save("mine", f"out/{name}") for name in ("case-best.h5", "case-00001.h5.txt")]
+    sweep(physim, "--vary", "dt=0.1", "-o", "out", "--force")
+    assert all((physim / file).exists() for file in own) and not (physim / "out/case-00001.h5").exists()
+
+
+@pytest.mark.parametrize("paths", [("gravity.y=-1,-2", "gravity=[0,-9,0],[0,-5,0]"), ("steps=10,20", "duration=1,2")])
+def test_a_path_that_a_later_one_overrides_is_refused(physim, paths):
+    words = ["--vary", paths[0], "--vary", "params.speed=1,2", "--vary", paths[1], "-o", "out"]
+    assert f"{paths[1].partition('=')[0]} is varied after it" in physim.error("sweep", physim.save(THROW), *words)
+
+
+def test_a_measure_without_a_column_gets_a_warning(physim):
+    done = physim("sweep", physim.save(THROW), "--vary", "measure={a: stone.x},{b: stone.y}", "-o", "out")
+    assert "no column for its measure 'b'" in done.stderr

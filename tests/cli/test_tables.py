@@ -66,6 +66,7 @@ SAVED = {
     "European": "\ufeffRig 4;;\r\n\r\nnote;time;level\r\na;0;1,5\r\n;0,25;\u22122\r\nb;0,75;1.234,5\r\n;1;0\r\n;;\r\n",
     "tabs": "Level\tTime\n1.5\t0\n-2\t.25\n1.2345E+03\t0.75\n+0\t1",
     "quoted": '"time","level"\r"0","1.5"\r"0.25","-2"\r"0.75","1,234.5"\r"1","0"\r',
+    "remarks": 'time,level,remark\n0,1.5,"big" one\n# next, "a" lot\n0.25,-2\n0.75,1234.5\n# last, "few"\n1,0,"end"\n',
     "logger": "# exported\ntime, level, flag\ns, mm, -\n0, 1.5, ok\n0.25, -2\ntime, level, flag\n0.75, 1234.5\n1, 0\n",
 }
 

@@ -277,3 +277,34 @@ def test_threads_and_a_restart_change_no_bit(physim):
 )
 def test_a_bad_car_is_refused_with_the_cause(physim, change, cause):
     assert cause in physim.error("check", physim.save(car(1)), "--set", change)
+
+
+@pytest.mark.parametrize("throttle", [0, 1])
+@pytest.mark.parametrize("moving", [{"type": "kinematic", "velocity": [-20, 0, 0]}, {"surface_velocity": [-20, 0, 0]}])
+def test_on_moving_ground_it_drives_as_on_still_ground(physim, moving, throttle):
+    still, carried = (car(5, speed, throttle=throttle, drag=0) for speed in (0, -20))
+    carried["bodies"][0] |= moving
+    still, carried = physim.record(still), physim.record(carried)
+    assert chassis(carried, "velocity")[:, 0] + 20 == pytest.approx(chassis(still, "velocity")[:, 0], abs=1e-2)
+    assert channel(carried, "gear")[-1] == channel(still, "gear")[-1]
+
+
+def test_its_wheels_do_not_stand_on_what_is_fixed_to_it(physim):
+    content = car(2)
+    guard = {"name": "guard", "shape": {"type": "box", "size": [0.6, 0.2, 1.8]}, "mass": 100, "position": [-REAR, 0.3, 0]}
+    content["bodies"] += [guard, {"name": "arm", "mass": 5, "inertia": [1, 1, 1], "position": [0, HEIGHT, 0]}]
+    content["bodies"][1]["shape"]["size"][0] = 2  # clear of the guard
+    content["joints"] = [{"type": "fixed", "bodies": ["arm", other]} for other in ("guard", "chassis")]
+    run = physim.record(content)
+    assert axle_load(run, "front")[-1] + axle_load(run, "rear")[-1] == pytest.approx((MASS + 105) * G, rel=1e-2)
+
+
+def test_steering_that_cannot_be_meant_gets_a_warning(physim):
+    def warnings(content):
+        return physim.json("check", physim.save(content))["scenarios"][0]["warnings"]
+
+    assert warnings(car(2, steering="10*deg*min(t, 1)")) == []
+    assert "reaches 10, beyond a right angle" in warnings(car(2, steering="10*min(t, 1)"))[0]
+    point = car(2, steering=0.1)
+    del point["bodies"][1]["shape"]
+    assert "chassis is a point mass" in warnings(point)[0]

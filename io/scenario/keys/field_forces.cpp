@@ -80,6 +80,8 @@ ForceType fluid_force() {
             {"coefficients", tuple(number(not_negative), 5), "[0.5, 0.25, 1.5, 1, 1]",
              "Of an ellipsoid's blunt, slender and angular drag, and its Kutta and Magnus lift"}}},
           [](const Value& force) -> ForceElementSpec {
+            if (!force.has("density") && !force.has("viscosity"))
+              force.fail("a fluid needs a 'density' or a 'viscosity', since it does not use those of 'air'");
             FluidSpec spec{.body = force["body"].body(),
                            .is_ellipsoid = force["form"].word() == 1,
                            .size = force["size"].vector(),

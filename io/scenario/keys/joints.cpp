@@ -9,10 +9,10 @@ std::vector<Key> shared_keys() {
                             {"damping_ratio", number(not_negative), "1", "1 is critical"}});
   return item_keys({
       {"bodies", tuple(name(), 2), required, "`[a, b]`; `world` is the fixed frame"},
-      {"anchor", vector3(), "(b's origin)", "The point that both bodies share, in world coordinates at t = 0 (m)",
+      {"anchor", vector3(), "(b's origin)", "The point that both bodies share, in world coordinates as drawn (m)",
        "anchors"},
       {"anchors", tuple(vector3(), 2), "(for `distance`, their origins)",
-       "A point on each body, in world coordinates at t = 0 (m)", "anchor"},
+       "A point on each body, in world coordinates as drawn (m)", "anchor"},
       {"soft", soft, "", "Makes the joint a spring"},
       {"collide", flag(), "false", "Whether the two bodies collide with each other"},
   });
@@ -37,7 +37,7 @@ std::vector<Key> axis_keys() {
            {"velocity", number(), "(from the bodies, or as loops and couplings need)", "Its rate (rad/s or m/s)"}},
           "Joint start");
   return {
-      {"axis", vector3(), required, "In world coordinates at t = 0"},
+      {"axis", vector3(), required, "In world coordinates as drawn"},
       {"limits", tuple(number(), 2), "", "`[lo, hi]` of the coordinate (rad or m)"},
       {"motor", motor, "", "Drives the coordinate"},
       {"spring", spring, "", "Acts along the coordinate"},
@@ -82,7 +82,7 @@ TypeRef joint_type() {
   return variant("Joint", shared_keys(),
                  {{"ball",
                    "Shares a point, and turns freely",
-                   {{"axis", vector3(), "", "Of its `cone`, in world coordinates at t = 0"},
+                   {{"axis", vector3(), "", "Of its `cone`, in world coordinates as drawn"},
                     {"cone", number(positive), "", "The most by which b's copy of the axis may lean from a's (rad)"},
                     {"armature", number(not_negative), "(0)", "Inertia on its turning alone, about any axis (kg m²)"},
                     {"damping", number(not_negative), "(0)", "Of its turning, about any axis (N m s/rad)"},
@@ -92,7 +92,7 @@ TypeRef joint_type() {
                   {"slider", "Moves along one axis; its coordinate is the travel", axis_keys()},
                   {"universal",
                    "Shares a point, and keeps two axes at right angles",
-                   {{"axes", tuple(vector3(), 2), required, "`[on a, on b]`, in world coordinates at t = 0"}}},
+                   {{"axes", tuple(vector3(), 2), required, "`[on a, on b]`, in world coordinates as drawn"}}},
                   {"distance",
                    "A rod or a rope between two anchors; its coordinate is their distance",
                    {{"length", number(positive), "(as at the start)", "Of a rod (m)", "limits"},

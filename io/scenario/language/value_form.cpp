@@ -133,6 +133,12 @@ void Value::fail_unknown_key(const Node& key) const {
                          choices_for(word, type_->key_names()));
   } else if (advice.empty() && scope_->item.node == node_ && scope_->root().type().find(word)) {
     advice = "; it belongs at the top level of the scenario, without indentation";
+  } else if (advice.empty()) {
+    for (const Key& inner : type_->keys) {
+      const auto has_it = [&](const TypeRef& type) { return type->find(word) != nullptr; };
+      if (has_it(inner.type) || std::ranges::any_of(inner.type->options, has_it)) owners.push_back(inner.name);
+    }
+    if (owners.size() == 1) advice = fmt::format("; it belongs under '{}'", owners[0]);
   }
   scope_->fail(key, fmt::format("unknown key '{:.60}'{}", word,
                                 advice.empty() ? choices_for(word, type_->key_names()) : advice));
