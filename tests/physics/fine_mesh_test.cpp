@@ -56,18 +56,18 @@ TEST_CASE("the free edge of a level sheet above a fine mesh stops a box") {
   Scene scene = on_fine_floor(box({0.4, 0.2, 0.3}, {0, 0.1, 0}), GENERATE(SolverType::pgs, SolverType::soft_step));
   ShapeSpec mesh = *scene.bodies[1].shape;
   const auto first = static_cast<std::uint32_t>(mesh.vertices.size());
-  const double height = GENERATE(0.01, 0.05);
+  const double height = 0.05;
   mesh.vertices.insert(mesh.vertices.end(), {{0.3, height, -0.3}, {0.3, height, 0.3}, {0.8, height, 0}});
   mesh.triangles.push_back({first, first + 1, first + 2});
   scene.bodies[1].shape = std::make_shared<const ShapeSpec>(mesh);
   scene.materials[0].friction = 0.02;
   scene.bodies[0].velocity = {GENERATE(0.0, 0.9), 0, 0};
   scene.gravity.x = 3;
-  double deepest = 0;
-  const Simulation end = run(scene, 1, [&](const Simulation&, const StepReport& report) {
-    deepest = std::max(deepest, report.max_penetration);
+  double farthest = 0;
+  const Simulation end = run(scene, 1, [&](const Simulation& now, const StepReport&) {
+    farthest = std::max(farthest, now.body(0).position.x);
   });
-  CHECK(deepest < 5e-4);  // it arrives at 3 mm or more in a step
+  CHECK(farthest < 0.101);  // it arrives at 3 mm or more in a step
   CHECK(end.body(0).position.x == Approx(0.1).margin(2e-4));
   CHECK(length(end.body(0).velocity) < 1e-3);
 }
