@@ -10,8 +10,8 @@ class SmoothStepper {
  public:
   SmoothStepper(World& world, const ExplicitTableau& tableau);
 
-  // The general step gives free bodies the same bits, and is the faster for more than a few.
-  bool saves_time() const { return is_worked_out_ || !shape_.trees.empty() || shape_.free.size() <= 3; }
+  // The general step gives free bodies the same bits, and is the faster for more than two.
+  bool saves_time() const { return is_worked_out_ || !shape_.trees.empty() || shape_.free.size() <= 2; }
   // Makes ready for a step of this share of dt, and returns false if it is plain already that it would not be smooth.
   bool plan(double fraction, double end);
   // Works the planned step out, unless lanes have done so, and returns whether it is smooth after all.
