@@ -248,7 +248,12 @@ def test_round_off_in_a_spin_of_zero_gives_no_lift(physim):
     "off_centre",
     [
         {"center_of_mass": [0, 0.5, 0]},
-        {"shape": {"type": "compound", "parts": [{"shape": {"type": "sphere", "radius": 0.1}, "position": [0, 0.5, 0]}]}},
+        {
+            "shape": {
+                "type": "compound",
+                "parts": [{"shape": {"type": "sphere", "radius": 0.1}, "position": [0, 0.5, 0]}],
+            }
+        },
     ],
 )
 def test_a_body_that_is_not_dynamic_attracts_from_its_centre_of_mass(physim, kind, off_centre):
@@ -277,7 +282,10 @@ def test_a_massless_link_takes_no_part_in_gravitation(physim):
         ({"forces": [{"type": "gravitation"}]}, "'sun' has a mass but is not dynamic"),
         ({"forces": [{"type": "applied", "body": "dot", "torque": [0, 0, "t"]}]}, "'dot' is a point mass"),
         ({"air": {"wind": [3, 0, 0]}}, "nothing feels the wind"),
-        ({"forces": [{"type": "fluid", "body": "dot", "size": [1, 1, 1], "density": 1, "coefficients": [1] * 5}]}, "form"),
+        (
+            {"forces": [{"type": "fluid", "body": "dot", "size": [1, 1, 1], "density": 1, "coefficients": [1] * 5}]},
+            "form",
+        ),
         ({"forces": [{"type": "gravitation", "bodies": ["dot", "sun"]}]}, None),
     ],
 )

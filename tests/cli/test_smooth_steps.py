@@ -157,7 +157,9 @@ def test_cases_in_lanes_have_the_bits_that_they_have_alone(physim, seed):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_forces_and_free_bodies_have_the_same_bits_in_lanes(physim, seed):
-    content = with_forces(random_trees(seed, **EVENTFUL) if seed < 2 else {"stop_when": "t*t + dot.vx^2/99 > 0.05"}, seed)
+    content = with_forces(
+        random_trees(seed, **EVENTFUL) if seed < 2 else {"stop_when": "t*t + dot.vx^2/99 > 0.05"}, seed
+    )
     report = swept(physim, content, "gravity.y=0,-9.81", "params.gain=0,1,-1", "bodies.brick.mass=1,1.5")
     assert report["in_lanes"] == 12 and len(set(column(physim / "lanes", "state_hash"))) == 12
 
@@ -233,7 +235,10 @@ def test_a_number_that_is_not_finite_ends_a_case_though_it_is_multiplied_by_zero
     wing = {"type": "wing", "body": "ball", "area": 1, "lift": [[-1, -1], [1, 1]], "drag": [[-1, 0], [1, 0]]}
     content = {"dt": 0.01, "duration": 1, "integrator": "rk4", "bodies": [ball], "params": {"end": 1}}
     if key == "wind":
-        content |= {"air": {"density": 0, "wind": ["sqrt(end - t)", 0, 0]}, "forces": [{"type": "drag", "coefficient": 1}]}
+        content |= {
+            "air": {"density": 0, "wind": ["sqrt(end - t)", 0, 0]},
+            "forces": [{"type": "drag", "coefficient": 1}],
+        }
     else:
         content |= {"air": {"density": 0}, "forces": [wing | {"deflection": "sqrt(end - ball.x)"}]}
     assert swept(physim, content, "params.end=0.4,0.5,0.6,0.7,2", exits=1)["in_lanes"] == 5

@@ -291,7 +291,12 @@ def test_on_moving_ground_it_drives_as_on_still_ground(physim, moving, throttle)
 
 def test_its_wheels_do_not_stand_on_what_is_fixed_to_it(physim):
     content = car(2)
-    guard = {"name": "guard", "shape": {"type": "box", "size": [0.6, 0.2, 1.8]}, "mass": 100, "position": [-REAR, 0.3, 0]}
+    guard = {
+        "name": "guard",
+        "shape": {"type": "box", "size": [0.6, 0.2, 1.8]},
+        "mass": 100,
+        "position": [-REAR, 0.3, 0],
+    }
     content["bodies"] += [guard, {"name": "arm", "mass": 5, "inertia": [1, 1, 1], "position": [0, HEIGHT, 0]}]
     content["bodies"][1]["shape"]["size"][0] = 2  # clear of the guard
     content["joints"] = [{"type": "fixed", "bodies": ["arm", other]} for other in ("guard", "chassis")]
