@@ -107,7 +107,7 @@ PHYSIM_INLINE RowTotals<N> attract_row(const PointMasses<N> points, std::size_t 
 #pragma GCC unroll 4
   for (int strand = 0; strand < strand_count; ++strand) {
     const Strand<T>& part = strands[strand / width];
-    const auto own = [strand](const T& lanes) __attribute__((always_inline)) {
+    const auto own = [&](const T& lanes) __attribute__((always_inline)) {
       if constexpr (std::is_same_v<T, N>) {
         return lanes;
       } else {

@@ -32,6 +32,7 @@ Car::Car(const VehicleSpec& spec, const AirSpec& air, const ForceSetup& setup)
 
 void Car::start(const ForceInput& input, std::span<double> variables) const {
   std::vector<Vec3> grounds;
+  grounds.reserve(wheels_.size());
   for (const Wheel& wheel : wheels_) grounds.push_back(ground_velocity(input, wheel));
   std::ranges::copy(
       rolling_start(input.bodies[chassis_], grounds, control(steering_angle_, "steering", input), selected_gear(input)),

@@ -36,6 +36,7 @@ TEST_CASE("a fine mesh gives few manifolds, and the deepest overlap of any of it
       25, 0.04, [&](double x, double z) { return 0.03 * math::sin(3 * x) * math::cos(2 * z) + dice.uniform(0, 5e-4); });
   const auto ground = make_shape(floor);
   std::vector<std::shared_ptr<const Shape>> triangles;
+  triangles.reserve(floor.triangles.size());
   for (const auto& [a, b, c] : floor.triangles)
     triangles.push_back(make_shape({.type = ShapeType::mesh,
                                     .vertices = {floor.vertices[a], floor.vertices[b], floor.vertices[c]},
