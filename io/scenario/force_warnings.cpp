@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "core/math/errors.h"
+
 namespace physim {
 namespace {
 
@@ -26,7 +28,11 @@ bool feels_wind(const ForceSpec& force) {
 double widest_angle(const TimeFunction& steering, double duration) {
   constexpr int samples = 64;
   double widest = 0;
-  for (int i = 0; i <= samples; ++i) widest = std::max(widest, std::abs(steering(duration * i / samples)));
+  try {
+    for (int i = 0; i <= samples; ++i) widest = std::max(widest, std::abs(steering(duration * i / samples)));
+  } catch (const Divergence&) {
+    // Its table ends there. The run may stop sooner, and reports the fault if it does not.
+  }
   return widest;
 }
 

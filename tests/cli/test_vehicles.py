@@ -313,3 +313,9 @@ def test_steering_that_cannot_be_meant_gets_a_warning(physim):
     point = car(2, steering=0.1)
     del point["bodies"][1]["shape"]
     assert "chassis is a point mass" in warnings(point)[0]
+
+
+def test_a_table_of_steering_need_only_last_until_the_run_stops(physim):
+    tables = {"turn": {"points": [[0, 0], [1, 0.1]], "outside": "error"}}
+    content = car(5, steering="turn(t)") | {"tables": tables, "stop_when": "t > 0.5"}
+    assert physim.record(content).summary["status"] == "stopped"
